@@ -1,0 +1,1 @@
+"""The browser pages (annotate, review, teach) and their loopback server."""

@@ -1,0 +1,69 @@
+"""What every command prints alike: results on stdout; progress, notices and errors on stderr."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.box import SIMPLE_HEAD
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as ProgressBar
+from rich.table import Table
+
+from gazerange.progress import Progress
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of the summary.")]
+PathsArgument = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="A recording, or any folder above recordings.")
+]
+RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A folder written by `gazerange label`.")]
+
+# Markup and emoji codes are off so that users' names and paths are printed as they are.
+stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+class MessageHandler(logging.Handler):
+    """Shows the library's notices, such as a download, above any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        stderr.print(prefix + record.getMessage())
+
+
+def fail(message: str) -> None:
+    stderr.print(f"Error: {message}", style="red")
+
+
+def print_json(result: "BaseModel") -> None:
+    typer.echo(result.model_dump_json(indent=2))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, header in enumerate(headers):
+        table.add_column(header, justify="right" if position else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(str, row))
+    stdout.print(table, soft_wrap=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    with ProgressBar(*columns, console=stderr, speed_estimate_period=600, redirect_stdout=False) as bar:
+        task = bar.add_task("Starting", total=None, visible=False)
+        yield lambda activity, done, total: bar.update(
+            task, description=activity, completed=done, total=total, visible=True
+        )

@@ -1,0 +1,21 @@
+"""The words that label tables are written in."""
+
+from typing import Literal, get_args
+
+Distance = Literal["near", "middle", "far"]
+DISTANCES: tuple[Distance, ...] = get_args(Distance)
+
+Reason = Literal[
+    "no_video",
+    "outside_task",
+    "no_gaze",
+    "not_worn",
+    "blink",
+    "gaze_outside_frame",
+    "no_object",
+    "no_anchor",
+    "outside_zones",
+]
+REASONS: tuple[Reason, ...] = get_args(Reason)
+
+Method = Literal["fast", "paper"]

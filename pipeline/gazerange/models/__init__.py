@@ -1,0 +1,1 @@
+"""Pinned models. Only this package imports torch."""

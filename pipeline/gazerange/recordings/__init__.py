@@ -1,0 +1,1 @@
+"""Reading eye trackers' recordings into one Recording type."""

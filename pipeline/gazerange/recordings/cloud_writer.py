@@ -1,0 +1,44 @@
+"""Writing a recording's tables in Pupil Cloud's layout, for generated and anonymised recordings."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from gazerange.files import write_text
+from gazerange.recordings.recording import Recording
+from gazerange.tables import write_table
+
+VIDEO_NAME = "scene.mp4"
+
+
+def write_cloud_tables(folder: Path, recording: Recording) -> None:
+    """Everything but the video, which belongs at `folder / VIDEO_NAME`."""
+    gaze = recording.gaze
+    blink_starts = gaze["blink"] & ~gaze["blink"].shift(fill_value=False)
+    tables: dict[str, dict[str, object]] = {
+        "world_timestamps": {"timestamp [ns]": recording.frame_times_ns},
+        "gaze": {
+            "timestamp [ns]": gaze["timestamp_ns"],
+            "gaze x [px]": gaze["x_px"].round(3),
+            "gaze y [px]": gaze["y_px"].round(3),
+            "worn": gaze["worn"].astype(int),
+            "blink id": blink_starts.cumsum().where(gaze["blink"]).astype("Int64"),
+        },
+        "events": {"timestamp [ns]": recording.events["timestamp_ns"], "name": recording.events["name"]},
+    }
+    if (fixations := recording.fixations) is not None:
+        tables["fixations"] = {
+            "fixation id": fixations["fixation_id"],
+            "start timestamp [ns]": fixations["start_ns"],
+            "end timestamp [ns]": fixations["end_ns"],
+        }
+    for name, columns in tables.items():
+        write_table(folder / f"{name}.csv", pd.DataFrame(columns))
+    write_text(folder / "info.json", json.dumps({"wearer_name": recording.wearer}))
+    if camera := recording.camera:
+        lens = {
+            "camera_matrix": camera.matrix.tolist(),
+            "distortion_coefficients": [camera.distortion.tolist()],
+        }
+        write_text(folder / "scene_camera.json", json.dumps(lens))

@@ -1,0 +1,1 @@
+"""Pure rules from gaze and objects to a label."""

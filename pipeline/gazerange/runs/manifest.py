@@ -1,0 +1,72 @@
+"""run.json: everything that shaped a run's tables."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from gazerange.detections import Point
+from gazerange.labels import Method
+from gazerange.models.pin import ModelPin
+from gazerange.scenes.scene import Scene
+
+FORMAT_VERSION = 1
+
+
+class AnchorCases(BaseModel):
+    """The paper's Table 3: frames in each case."""
+
+    both: int = 0
+    far_only: int = 0
+    near_only: int = 0
+    neither: int = 0
+
+
+class Table3(BaseModel):
+    before_estimation: AnchorCases
+    after_estimation: AnchorCases
+
+
+class VergenceFit(BaseModel):
+    """How well a wearer's vergence told the distances apart on fixations it was not fitted to."""
+
+    fixations: int
+    classes: list[str] = []  # those it may name; empty where it abstains throughout
+    held_out_correct: int = 0
+    note: str = ""
+
+
+class RecordingEntry(BaseModel):
+    path: Path
+    error: str | None = None  # if set, the recording has no tables and the rest is empty
+    format: str = ""
+    participant: str = ""
+    session: str = ""
+    task: str = ""
+    sha256: dict[str, str] = {}  # by path within the recording
+    gaze_offset_px: Point = (0.0, 0.0)
+    frames: int = 0
+    fixations: int = 0
+    labels: dict[str, int] = {}  # frames by distance
+    unassigned: dict[str, int] = {}  # frames by reason
+    table3: Table3 | None = None
+    vergence: VergenceFit | None = None
+    warnings: list[str] = []
+    model_calls: dict[str, int] = {}  # made by the latest labelling; 0 where the store had the answer
+    labelling_s: float = 0.0  # without start-up and loading models
+    model_loading_s: float = 0.0
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    created: str
+    method: Method
+    scene: Scene
+    detections: Path | None = None
+    detections_sha256: dict[str, str] = {}
+    examples_sha256: dict[str, str] = {}  # the video of each recording that an example comes from
+    models: dict[str, ModelPin] = {}  # by role: detector, segmenter, matcher
+    libraries: dict[str, str] = {}
+    device: str = "none"
+    precision: str = "none"
+    store: Path = Path("store")  # relative to the run, unless absolute
+    recordings: dict[str, RecordingEntry] = {}

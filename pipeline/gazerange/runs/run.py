@@ -1,0 +1,79 @@
+"""Reading and writing a run folder."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from gazerange.errors import InputError, suggestion
+from gazerange.files import read_text, write_text
+from gazerange.recordings.discovery import open_recording
+from gazerange.recordings.recording import Recording
+from gazerange.runs.columns import FIXATION_COLUMNS, FRAME_COLUMNS
+from gazerange.runs.manifest import FORMAT_VERSION, Manifest, RecordingEntry
+from gazerange.scenes.loading import validated
+from gazerange.tables import read_table, write_table
+
+MANIFEST_NAME = "run.json"
+FRAME_TABLE_NAME = "frame_labels.csv"
+FIXATION_TABLE_NAME = "fixation_labels.csv"
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, run: "str | Path | Run") -> "Run":
+        if isinstance(run, Run):
+            return run
+        path = Path(run) / MANIFEST_NAME
+        if not path.is_file():
+            raise InputError(f"{run}: not a run (no {MANIFEST_NAME}). `gazerange label` makes one.")
+        try:
+            given = json.loads(read_text(path))
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}: not valid JSON: {error}") from None
+        if isinstance(given, dict) and given.get("format_version") != FORMAT_VERSION:
+            raise InputError(
+                f"{path}: unknown format version {given.get('format_version')}. Upgrade gazerange."
+            )
+        return cls(Path(run).resolve(), validated(given, Manifest, str(path)))
+
+    @property
+    def recordings(self) -> dict[str, RecordingEntry]:
+        """The recordings that have tables."""
+        return {name: entry for name, entry in self.manifest.recordings.items() if entry.error is None}
+
+    def entry(self, name: str) -> RecordingEntry:
+        if name not in self.recordings:
+            raise InputError(f"{self.folder}: no recording '{name}'. {suggestion(name, self.recordings)}")
+        return self.recordings[name]
+
+    def open_recording(self, name: str) -> Recording:
+        """The source recording, with the gaze where the run had it."""
+        entry = self.entry(name)
+        return with_gaze_offset(open_recording(entry.path), entry)
+
+    def frame_labels(self, name: str, *columns: str) -> pd.DataFrame:
+        """One row for each frame; naming columns reads only those."""
+        wanted = {column: FRAME_COLUMNS[column] for column in columns or FRAME_COLUMNS}
+        return read_table(self.folder / name / FRAME_TABLE_NAME, wanted)
+
+    def fixation_labels(self, name: str) -> pd.DataFrame:
+        return read_table(self.folder / name / FIXATION_TABLE_NAME, FIXATION_COLUMNS)
+
+    def write_tables(self, name: str, frames: pd.DataFrame, fixations: pd.DataFrame) -> None:
+        write_table(self.folder / name / FRAME_TABLE_NAME, frames[list(FRAME_COLUMNS)])
+        write_table(self.folder / name / FIXATION_TABLE_NAME, fixations[list(FIXATION_COLUMNS)])
+
+    def write_manifest(self) -> None:
+        write_text(self.folder / MANIFEST_NAME, self.manifest.model_dump_json(indent=2) + "\n")
+
+
+def with_gaze_offset(recording: Recording, entry: RecordingEntry) -> Recording:
+    right_px, down_px = entry.gaze_offset_px
+    gaze = recording.gaze
+    return replace(recording, gaze=gaze.assign(x_px=gaze["x_px"] + right_px, y_px=gaze["y_px"] + down_px))

@@ -1,0 +1,1 @@
+"""Scene files: what to look for, and how far away it is."""

@@ -1,0 +1,134 @@
+"""What a scene file may say."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from gazerange.detections import Box, Point, normalise_phrase
+from gazerange.errors import suggestion
+from gazerange.labels import Distance
+
+
+def _plain_word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+DistanceWord = Annotated[Distance, BeforeValidator(_plain_word)]
+Phrase = Annotated[str, AfterValidator(normalise_phrase), Field(min_length=1)]
+Threshold = Annotated[float, Field(ge=0, le=1)]
+
+
+class Table(BaseModel):
+    """A TOML table that refuses unknown keys."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'. {suggestion(key, cls.model_fields)}")
+        return given
+
+
+class Example(Table):
+    """A point or a box on one frame of one recording."""
+
+    recording: Path
+    frame: int = Field(ge=0)
+    point: Point | None = None
+    box: Box | None = None
+
+    @model_validator(mode="after")
+    def _point_or_box(self) -> Self:
+        if (self.point is None) == (self.box is None):
+            raise ValueError("give either point = [x, y] or box = [left, top, right, bottom]")
+        if self.box and (self.box[0] >= self.box[2] or self.box[1] >= self.box[3]):
+            raise ValueError("a box is [left, top, right, bottom], with left < right and top < bottom")
+        return self
+
+
+class SceneObject(Table):
+    distance: DistanceWord | None = None
+    phrases: Annotated[list[Phrase], BeforeValidator(_as_list)] = []
+    examples: list[Example] = []
+    size_cm: float | None = Field(default=None, gt=0)
+
+
+class ZoneRoles(Table):
+    """The objects that play each part in the `zones` rule."""
+
+    near_line: str | None = None
+    far_line: str | None = None
+    slope: str | None = None
+    display: str | None = None
+
+
+class TaskEvents(Table):
+    start: str = "task.start"
+    end: str = "task.end"
+
+
+class Interval(Table):
+    """For the `fixed` rule: one distance from one event to another."""
+
+    start: str
+    end: str
+    distance: DistanceWord
+
+
+class Scene(Table):
+    rule: Annotated[Literal["objects", "zones", "fixed"], BeforeValidator(_plain_word)] = "objects"
+    detector: str = "grounding-dino-tiny"
+    segmenter: str | None = None  # left out, it depends on the method
+    box_threshold: Threshold | None = None  # left out, it depends on the rule and method
+    text_threshold: Threshold = 0.25
+    tolerance_px: float | None = Field(default=None, ge=0)
+    tolerance_deg: float | None = Field(default=None, ge=0, le=10)
+    objects: dict[str, SceneObject] = {}
+    counter_examples: list[Example] = []
+    zones: ZoneRoles = ZoneRoles()
+    task: TaskEvents = TaskEvents()
+    distance: DistanceWord | None = None
+    intervals: list[Interval] = []
+
+    @property
+    def object_of_phrase(self) -> dict[str, str]:
+        return {phrase: name for name, thing in self.objects.items() for phrase in thing.phrases}
+
+    @property
+    def examples(self) -> list[tuple[str | None, Example]]:
+        """Every example with its object's name, which is None for a counter-example."""
+        taught = [(name, example) for name, thing in self.objects.items() for example in thing.examples]
+        return [*taught, *((None, example) for example in self.counter_examples)]
+
+    @model_validator(mode="after")
+    def _complete_for_its_rule(self) -> Self:
+        if self.rule == "fixed":
+            if (self.distance is None) == (not self.intervals):
+                raise ValueError('rule "fixed" takes either one `distance` or [[intervals]]')
+        elif self.distance or self.intervals:
+            raise ValueError('a top-level `distance` and [[intervals]] belong to rule = "fixed"')
+        if self.rule == "objects" and not any(thing.distance for thing in self.objects.values()):
+            raise ValueError('rule "objects" needs an [objects.NAME] table with a `distance`')
+        if self.rule == "zones" and not (self.zones.near_line or self.zones.far_line):
+            raise ValueError('rule "zones" needs a [zones] table with `near_line`, `far_line` or both')
+        return self
+
+    @model_validator(mode="after")
+    def _names_are_unambiguous(self) -> Self:
+        for role, name in self.zones:
+            if name is not None and name not in self.objects:
+                raise ValueError(f"zones.{role}: no object '{name}'. {suggestion(name, self.objects)}")
+        owners = self.object_of_phrase
+        for name, thing in self.objects.items():
+            for phrase in thing.phrases:
+                if owners[phrase] != name:
+                    raise ValueError(f"the phrase '{phrase}' is in both '{name}' and '{owners[phrase]}'")
+        return self

@@ -1,0 +1,1 @@
+"""Scene motion, and the keyframes that follow from it."""
