@@ -1,0 +1,33 @@
+"""Self-contained HTML reports. A report is a template in templates/ that extends base.html."""
+
+import base64
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gazerange.files import write_text
+from gazerange.reports.html_numbers import decimal, percent
+
+
+def write_report(path: Path, template: str, *, title: str, **values: object) -> None:
+    """Fill a template, escaping every value. The page may load nothing and run no script."""
+    write_text(path, _environment().get_template(template).render(title=title, **values))
+
+
+def data_uri(content: bytes, media_type: str = "image/png") -> str:
+    """A picture as the `src` of an <img>."""
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("gazerange.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(decimal=decimal, percent=percent)
+    return environment
