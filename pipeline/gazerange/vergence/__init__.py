@@ -1,0 +1,1 @@
+"""What the angle between the eyes says about viewing distance."""
