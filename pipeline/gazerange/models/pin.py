@@ -1,8 +1,10 @@
 """What identifies a model exactly."""
 
+import re
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 
 class ModelPin(BaseModel):
@@ -12,6 +14,27 @@ class ModelPin(BaseModel):
     sha256: str  # of model.safetensors
     licence: str
     date: str
+    architecture: str = ""  # `model_type` in the model's config.json
+    checked: bool = True  # whether `sha256` was computed from the file itself
     repository: str | None = None  # on the Hugging Face Hub, with `revision`...
     revision: str | None = None
-    folder: Path | None = None  # ...or on this computer
+    folder: Path | None = None  # ...or on this computer, with a hash of its settings and vocabulary
+    settings_sha256: str | None = None
+
+    @property
+    def identity(self) -> str:
+        """Changes with anything in the model that can change its results."""
+        return f"{self.sha256}:{self.revision or self.settings_sha256}"
+
+    @field_validator("revision")
+    @classmethod
+    def _cannot_move(cls, revision: str | None) -> str | None:
+        if revision is not None and not re.fullmatch("[0-9a-f]{40}", revision):
+            raise ValueError(f"'{revision}' could move. Give the full 40-digit hash of a commit.")
+        return revision
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if not (self.folder or (self.repository and self.revision)):
+            raise ValueError("give a `repository` with its `revision`, or a `folder`")
+        return self

@@ -1,0 +1,97 @@
+"""Finding things by words: the one interface to Grounding DINO and DETR."""
+
+import difflib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gazerange.arrays import Floats, Image, Ints
+from gazerange.detections import Detection, normalise_phrase
+from gazerange.errors import InputError
+from gazerange.models.coco import COCO_NAMES
+from gazerange.models.pin import ModelPin
+from gazerange.models.weights import model_folder
+
+Precision = Literal["float32", "bfloat16"]
+
+
+class Proposals(NamedTuple):
+    """One row for each box that a model gives to one of the phrases."""
+
+    phrase_indices: Ints
+    scores: Floats
+    boxes: Floats  # centre x, centre y, width and height, as shares of the picture
+
+
+class Detector(ABC):
+    def __init__(self, pin: ModelPin) -> None:
+        self.pin = pin
+
+    def detect(
+        self,
+        image_rgb: Image,
+        phrases: Iterable[str],
+        *,
+        min_score: float,
+        text_threshold: float = 0.25,
+        short_side_px: int = 800,
+    ) -> list[Detection]:
+        """What scores above `min_score`, best first, named by its normalised phrase."""
+        names = list(dict.fromkeys(map(normalise_phrase, phrases)))
+        check_phrases(self.pin, names)
+        if not names:
+            return []
+        found = self.propose(image_rgb, names, text_threshold, short_side_px)
+        height, width = image_rgb.shape[:2]
+        centres, halves = found.boxes[:, :2], found.boxes[:, 2:] / 2
+        corners = np.hstack([centres - halves, centres + halves]).clip(0, 1) * [width, height, width, height]
+        return [
+            Detection(
+                names[found.phrase_indices[row]], float(found.scores[row]), tuple(corners[row].tolist())
+            )
+            for row in np.argsort(-found.scores, kind="stable")
+            if found.scores[row] > min_score
+        ]
+
+    @abstractmethod
+    def propose(
+        self, image_rgb: Image, phrases: Sequence[str], text_threshold: float, short_side_px: int
+    ) -> Proposals: ...
+
+
+def check_phrases(pin: ModelPin, phrases: Iterable[str]) -> None:
+    """Refuse what this model could never find, before anything is loaded."""
+    if pin.architecture not in ("detr", "grounding-dino"):
+        raise InputError(
+            f"{pin.name} is not a Grounding DINO or DETR detector, but a '{pin.architecture}' model"
+        )
+    for phrase in map(normalise_phrase, phrases):
+        if not phrase:
+            raise InputError("A phrase is empty")
+        if pin.architecture == "detr" and phrase not in COCO_NAMES:
+            raise InputError(
+                f"{pin.name} cannot find '{phrase}': it knows only COCO's 80 names. "
+                f"The nearest are {', '.join(_nearest_names(phrase))}. grounding-dino-tiny takes any phrase."
+            )
+
+
+def load_detector(pin: ModelPin, device: str, tuned: bool, precision: Precision = "float32") -> Detector:
+    """Stock transformers in float32, or a faster form. Only tuned DETR heeds `precision`."""
+    check_phrases(pin, ())
+    # Before the imports, which take seconds: a model that cannot be had is reported at once.
+    model_folder(pin)
+    if pin.architecture == "detr":
+        from gazerange.models.detr import Detr, TunedDetr
+
+        return TunedDetr(pin, device, precision) if tuned else Detr(pin, device)
+    from gazerange.models.grounding_dino.detector import GroundingDino, TunedGroundingDino
+
+    return TunedGroundingDino(pin, device) if tuned else GroundingDino(pin, device)
+
+
+def _nearest_names(phrase: str) -> list[str]:
+    sharing_a_word = [name for name in COCO_NAMES if set(name.split()) & set(phrase.split())]
+    spelt_alike = difflib.get_close_matches(phrase, COCO_NAMES, n=3, cutoff=0)
+    return [f"'{name}'" for name in dict.fromkeys(sharing_a_word + spelt_alike)][:3]

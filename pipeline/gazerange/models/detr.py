@@ -1,0 +1,48 @@
+"""DETR, which finds COCO's classes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from transformers import DetrForObjectDetection, DetrImageProcessor
+
+from gazerange.arrays import Image
+from gazerange.errors import InputError
+from gazerange.models.detectors import Detector, Precision, Proposals
+from gazerange.models.device import load_pretrained, load_processor
+from gazerange.models.pictures import stock_pixels
+from gazerange.models.pin import ModelPin
+
+
+class Detr(Detector):
+    """Stock transformers."""
+
+    def __init__(self, pin: ModelPin, device: str) -> None:
+        super().__init__(pin)
+        self.model = load_pretrained(DetrForObjectDetection, pin, device)
+        self.processor = load_processor(DetrImageProcessor, pin)
+
+    @torch.inference_mode()
+    def propose(
+        self, image_rgb: Image, phrases: Sequence[str], text_threshold: float, short_side_px: int
+    ) -> Proposals:
+        class_names = self.model.config.id2label
+        if unknown := set(phrases) - set(class_names.values()):
+            raise InputError(f"{self.pin.name} has no class '{min(unknown)}': it was not trained on COCO")
+        logits, boxes = self.infer(image_rgb, short_side_px)
+        # The last class is "no object". A box belongs to its likeliest class, asked for or not.
+        scores, classes = logits.softmax(-1)[:, :-1].cpu().max(-1)
+        names = [class_names[index] for index in classes.tolist()]
+        rows = [row for row, name in enumerate(names) if name in phrases]
+        indices = np.array([phrases.index(names[row]) for row in rows], dtype=np.int64)
+        return Proposals(indices, scores.numpy()[rows], boxes.cpu().numpy()[rows])
+
+    def infer(self, image_rgb: Image, short_side_px: int) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each query's class logits and box."""
+        output = self.model(stock_pixels(self.processor, image_rgb, short_side_px).to(self.model.device))
+        return output.logits[0], output.pred_boxes[0]
+
+
+class TunedDetr(Detr):
+    def __init__(self, pin: ModelPin, device: str, precision: Precision) -> None:
+        super().__init__(pin, device)

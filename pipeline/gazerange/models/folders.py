@@ -1,0 +1,61 @@
+"""What a model folder holds, in the layout that transformers saves."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+
+from gazerange.errors import InputError
+from gazerange.files import read_text, sha256_of
+from gazerange.models.pin import ModelPin
+
+WEIGHTS = "model.safetensors"
+CONFIG = "config.json"
+SETTINGS = ("*.json", "*.txt")
+
+
+def missing_files(folder: Path, architecture: str = "") -> list[str]:
+    needed = [(WEIGHTS,), (CONFIG,), ("preprocessor_config.json", "processor_config.json")]
+    if architecture == "grounding-dino":
+        # Without a vocabulary, transformers builds a tokenizer to which every word is unknown.
+        needed.append(("tokenizer.json", "vocab.txt"))
+    return [names[0] for names in needed if not any((folder / name).is_file() for name in names)]
+
+
+def pin_of_folder(folder: Path) -> ModelPin:
+    architecture = _architecture(folder / CONFIG) if (folder / CONFIG).is_file() else ""
+    if missing := missing_files(folder, architecture):
+        raise InputError(f"{folder}: not a whole model folder; it lacks {', '.join(missing)}")
+    return ModelPin(
+        name=folder.name,
+        architecture=architecture,
+        sha256=weights_sha256(folder),
+        licence="unknown",
+        date="",
+        folder=folder,
+        settings_sha256=settings_sha256(folder),
+    )
+
+
+def weights_sha256(folder: Path) -> str:
+    """Read once in a process, unless the file changes."""
+    status = (folder / WEIGHTS).stat()
+    return _sha256(folder / WEIGHTS, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def settings_sha256(folder: Path) -> str:
+    paths = [path for pattern in SETTINGS for path in folder.glob(pattern) if not path.name.startswith(".")]
+    listing = sorted((path.name, sha256_of(path)) for path in paths)
+    return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+
+
+@cache
+def _sha256(path: Path, version: tuple[int, ...]) -> str:
+    return sha256_of(path)
+
+
+def _architecture(config: Path) -> str:
+    try:
+        return str(json.loads(read_text(config))["model_type"])
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{config}: not a transformers configuration with a `model_type`") from None
