@@ -1,0 +1,86 @@
+"""Connecting to a Dask cluster, or starting one of local processes."""
+
+import logging
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dask
+from dask.system import CPU_COUNT
+from distributed import Client, Nanny, Scheduler, SpecCluster
+from prefect_dask.client import PrefectDaskClient
+
+from gazerange.errors import InputError
+from gazerange_flows.server import LOOPBACK
+
+log = logging.getLogger("gazerange.cluster")
+
+CONNECT_S = 5
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+
+
+@contextmanager
+def existing_cluster(address: str, *, shared_server: bool) -> Iterator[Client]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = PrefectDaskClient(address, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"--cluster {address}: no Dask scheduler answers there. The address looks like tcp://HOST:8786."
+        ) from None
+    with client:
+        if not client.nthreads():
+            log.info("Waiting for a worker to join %s", address)
+            client.wait_for_workers(1)
+        elsewhere = set(client.run(socket.gethostname).values()) - {socket.gethostname()}
+        if elsewhere and not shared_server:
+            raise InputError(
+                f"--cluster {address}: workers on {min(elsewhere)} cannot reach this machine's private "
+                "Prefect server. Name one that every host can reach with --prefect-api."
+            )
+        yield client
+
+
+@contextmanager
+def local_cluster(workers: int) -> Iterator[Client]:
+    """Everything listens on loopback. Workers end with this process, even if it is killed."""
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Without `dashboard_address`, Dask serves its status pages on every interface.
+    loopback = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "dashboard": False}
+    # Dask's share of the memory would kill a worker that the machine has room for.
+    worker = {**loopback, "nthreads": 1, "memory_limit": 0, "silence_logs": logging.CRITICAL}
+    # Replaces Dask's own variables, which allow one thread and make large allocations slow.
+    threads = dict.fromkeys(THREAD_VARIABLES, max(1, CPU_COUNT // workers))
+    config = {"distributed.nanny.pre-spawn-environ": threads, "distributed.worker.profile.enabled": False}
+    with (
+        tempfile.TemporaryDirectory(prefix="gazerange-dask-", ignore_cleanup_errors=True) as scratch,
+        dask.config.set(config, temporary_directory=scratch),
+        SpecCluster(
+            scheduler={"cls": Scheduler, "options": {**loopback, "port": 0}},
+            workers={
+                number: {"cls": Nanny, "options": {**worker, "env": environment}}
+                for number, environment in enumerate(gpu_environments(workers, visible_gpus()))
+            },
+        ) as cluster,
+        PrefectDaskClient(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def gpu_environments(workers: int, gpus: list[str]) -> list[dict[str, str]]:
+    """Each worker sees one GPU, dealt out in turn."""
+    return [{"CUDA_VISIBLE_DEVICES": gpus[number % len(gpus)]} if gpus else {} for number in range(workers)]
+
+
+def visible_gpus() -> list[str]:
+    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [gpu for gpu in chosen.split(",") if gpu]
+    if not shutil.which("nvidia-smi"):
+        return []
+    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    listing = subprocess.run(query, capture_output=True, text=True)
+    return listing.stdout.split() if listing.returncode == 0 else []

@@ -1,0 +1,33 @@
+"""Running a library job as one Prefect flow. Prefect is imported only once its settings are in place."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from gazerange.errors import InputError
+from gazerange.runner import Runner
+from gazerange_flows.server import prefect_session
+
+Result = TypeVar("Result")
+
+
+def run_flow(
+    name: str,
+    job: Callable[[Runner], Result],
+    *,
+    workers: int = 1,
+    cluster: str | None = None,
+    prefect_api: str | None = None,
+) -> Result:
+    """Run `job` as a flow on a private server, or on the server at `prefect_api`.
+
+    Its chunks run here, on `workers` local processes, or on the Dask scheduler at `cluster`.
+    """
+    if workers < 1:
+        raise InputError(f"--workers must be at least 1, not {workers}")
+    if cluster and workers > 1:
+        raise InputError("give either --workers or --cluster, not both")
+    with prefect_session(prefect_api):
+        from gazerange_flows.tasks import as_flow, task_runner
+
+        with task_runner(workers, cluster, shared_server=prefect_api is not None) as runner:
+            return as_flow(name, lambda: job(runner))
