@@ -1,25 +1,134 @@
 """Finding recordings under the user's paths, and opening them whatever their format."""
 
-from collections.abc import Sequence
+import logging
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 
-from gazerange.errors import InputError
-from gazerange.recordings import neon_cloud
+from gazerange.errors import InputError, explain
+from gazerange.recordings import neon_cloud, neon_native
+from gazerange.recordings.folder import UNFINISHED_PATTERNS, Folder
+from gazerange.recordings.names import unique_names
 from gazerange.recordings.recording import Recording
+from gazerange.tables import read_headers
+from gazerange.times import NS_PER_S
 
 Paths = str | Path | Sequence[str | Path]
+
+# Each has `recognises(folder)` and `read(folder)`. The first that recognises a folder reads it.
+READERS = (neon_native, neon_cloud)
+ARCHIVE_PATTERNS = ("*.zip", "*.7z", "*.rar", "*.tar", "*.tar.gz", "*.tgz")
+MAX_LENGTH_H = 12
+
+log = logging.getLogger(__name__)
 
 
 def find_recordings(paths: Paths) -> dict[str, Path]:
     """The absolute folder of every recording at or below `paths`, by a name that is unique among them."""
-    found: dict[str, Path] = {}
-    for path in [paths] if isinstance(paths, str | Path) else paths:
-        found |= {gaze.parent.name: gaze.parent for gaze in sorted(Path(path).resolve().rglob("gaze.csv"))}
+    given = [paths] if isinstance(paths, str | Path) else paths
+    if not given:
+        raise InputError("No recordings were given.")
+    return unique_names(folder for path in given for folder in _recordings_at(Path(path)))
+
+
+def open_recording(folder: str | Path) -> Recording:
+    """Read a recording, raising InputError where its files cannot be used or disagree."""
+    files = Folder.at(Path(folder))
+    if obstacle := _surface_export(files):
+        raise InputError(obstacle)
+    if (reader := _reader_of(files)) is None:
+        raise InputError(_obstacle(files) or f"{folder}: not a recording of any known format.")
+    try:
+        recording: Recording = reader.read(files)
+    except OSError as error:
+        raise InputError(explain(error)) from None
+    _check_times(recording)
+    return recording
+
+
+def _recordings_at(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError(f"{path}: no such folder.")
+    if not path.is_dir():
+        alone = Folder(path.parent, (path.name,))
+        raise InputError(_obstacle(alone) or f"{path}: is a file. Give the recording's folder.")
+    found, obstacles = [], []
+    for folder, is_recording in _walk(path.resolve()):
+        if is_recording:
+            found.append(folder.path)
+        elif obstacle := _obstacle(folder):
+            obstacles.append(obstacle)
     if not found:
-        raise InputError(f"{paths}: no recording found")
+        expected = "A recording is a folder with a tracker's export, or with a video and a gaze.csv."
+        raise InputError(obstacles[0] if obstacles else f"{path}: no recording found. {expected}")
+    for obstacle in obstacles:
+        log.warning("Left out %s", obstacle)
     return found
 
 
-def open_recording(folder: Path) -> Recording:
-    """Read a recording, raising InputError where its files cannot be used or disagree."""
-    return neon_cloud.read(folder)
+def _walk(top: Path) -> Iterator[tuple[Folder, bool]]:
+    """Each folder once, through links too, and whether it is a recording."""
+    seen: set[Path] = set()
+    walk = os.walk(top, onerror=lambda error: log.warning("Left out %s", explain(error)), followlinks=True)
+    for parent, children, names in walk:
+        folder = Folder.holding(Path(parent).resolve(), names)
+        if folder.path in seen:
+            children.clear()
+            continue
+        seen.add(folder.path)
+        is_recording = _reader_of(folder) is not None and not _surface_export(folder)
+        # What the Players keep inside a recording belongs to that recording.
+        skipped = ("exports", "neon_player", "offline_data") if is_recording else ()
+        children[:] = sorted(
+            name for name in children if name[0] != "." and name not in (*skipped, "__MACOSX")
+        )
+        yield folder, is_recording
+
+
+def _reader_of(folder: Folder) -> ModuleType | None:
+    return next((reader for reader in READERS if reader.recognises(folder)), None)
+
+
+def _obstacle(folder: Folder) -> str | None:
+    """Why something that the user may take for a recording is not one."""
+    if unfinished := folder.find(*UNFINISHED_PATTERNS):
+        return f"{unfinished}: this download has not finished. Unzip it once it has."
+    for archive in folder.matching(*ARCHIVE_PATTERNS):
+        if not archive.with_suffix("").is_dir():
+            return f"{archive}: still zipped. Unzip it and give the folder."
+    return _surface_export(folder)
+
+
+def _surface_export(folder: Folder) -> str | None:
+    if (path := folder.find("gaze.csv")) is None:
+        return None
+    try:
+        headers = " ".join(read_headers(path)).lower()
+    except InputError:
+        return None  # its reader will say what is wrong
+    if ("on surface" in headers or "in reference image" in headers) and "gaze x [px]" not in headers:
+        return (
+            f"{path}: a Marker Mapper or Reference Image Mapper export, with gaze in surface coordinates and "
+            "not in the scene video's pixels. Download 'Timeseries Data + Scene Video' from Pupil Cloud."
+        )
+    return None
+
+
+def _check_times(recording: Recording) -> None:
+    frames_s, gaze_s = (
+        times_ns[[0, -1]] / NS_PER_S
+        for times_ns in (recording.frame_times_ns, recording.gaze["timestamp_ns"].to_numpy())
+    )
+    if gaze_s[1] < frames_s[0] or gaze_s[0] > frames_s[1]:
+        raise InputError(
+            f"{recording.path}: the gaze ({gaze_s[0]:.1f} to {gaze_s[1]:.1f} s) and the video "
+            f"({frames_s[0]:.1f} to {frames_s[1]:.1f} s) do not overlap in time. "
+            "They come from different recordings, or use different clocks."
+        )
+    for name, (first_s, last_s) in {"video": frames_s, "gaze": gaze_s}.items():
+        if (hours := (last_s - first_s) / 3600) > MAX_LENGTH_H:
+            raise InputError(
+                f"{recording.path}: the {name} timestamps span {hours:,.1f} hours, and the limit is "
+                f"{MAX_LENGTH_H}. Split the recording, or look for a wrong timestamp."
+            )

@@ -1,47 +1,143 @@
-"""Pupil Cloud's "Timeseries Data + Scene Video" export."""
+"""Pupil Cloud's "Timeseries Data" export of Neon and Pupil Invisible, and Neon Player's like it."""
 
-import json
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from gazerange.camera import Camera
+from gazerange.errors import InputError
+from gazerange.recordings import streams
+from gazerange.recordings.folder import Folder, read_json
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.video import Video
-from gazerange.tables import Column, read_table
+from gazerange.tables import Column, read_first_row, read_table
 
-TIME = {"timestamp_ns": Column(["timestamp [ns]"], "time_ns")}
+TIME = {"timestamp_ns": Column(["timestamp [ns]", "timestamp"], "time_ns")}
 GAZE = TIME | {
     "x_px": Column(["gaze x [px]"], "number"),
     "y_px": Column(["gaze y [px]"], "number"),
-    "worn": Column(["worn"], "flag"),
-    "blink": Column(["blink id"], "flag"),
+    "worn": Column(["worn"], "flag", required=False, empty_flag=True),
+    "blink": Column(["blink id"], "flag", required=False),
 }
-FIXATIONS = {
-    "fixation_id": Column(["fixation id"], "integer"),
+SPAN = {
     "start_ns": Column(["start timestamp [ns]"], "time_ns"),
     "end_ns": Column(["end timestamp [ns]"], "time_ns"),
 }
+FIXATIONS = {"fixation_id": Column(["fixation id"], "integer")} | SPAN
+EVENTS = TIME | {"name": Column(["name"], "text")}
+GYRO = {f"gyro_{axis}_deg_s": Column([f"gyro {axis} [deg/s]"], "number") for axis in "xyz"}
+EYE_STATES = {
+    name: Column(headers, "number")
+    for eye in streams.EYES
+    for name, headers in {
+        f"{eye}_pupil_mm": [f"pupil diameter {eye} [mm]", "pupil diameter [mm]"],
+        **{f"{eye}_centre_{axis}_mm": [f"eyeball center {eye} {axis} [mm]"] for axis in "xyz"},
+        **{f"{eye}_axis_{axis}": [f"optical axis {eye} {axis}"] for axis in "xyz"},
+    }.items()
+}
+FRAME_TIME_NAMES = ("world_timestamps.csv", "scene_timestamps.csv")
+COMPANION_NAMES = ("3d_eye_states.csv", "scene_camera.json", "saccades.csv")
+OTHER_VIDEOS = ("eye*.mp4", "neon sensor module*.mp4")
 
 
-def read(folder: Path) -> Recording:
-    videos = tuple(folder.glob("*.mp4"))
-    camera = None
-    if (folder / "scene_camera.json").exists():
-        lens = json.loads((folder / "scene_camera.json").read_text())
-        camera = Camera(np.array(lens["camera_matrix"]), np.ravel(lens["distortion_coefficients"]))
-    fixations = folder / "fixations.csv"
-    events: pd.DataFrame = read_table(folder / "events.csv", TIME | {"name": Column(["name"], "text")})
+def recognises(folder: Folder) -> bool:
+    """Any one of the export's own files will do, so that a broken export is found and reported."""
+    if folder.find(*FRAME_TIME_NAMES, *COMPANION_NAMES, "????????_*.*-*.*.mp4"):
+        return True
+    return bool(folder.find("info.json") and folder.find("gaze.csv", "fixations.csv", "imu.csv"))
+
+
+def read(folder: Folder) -> Recording:
+    gaze_path = folder.require("gaze.csv", "gaze_positions.csv")
+    times_path, video = _scene(folder)
+    _refuse_mixed_recordings(gaze_path, times_path)
+    info = read_json(folder.find("info.json"))
+    format_name = _format_name(folder, info)
+    fixations_path, events_path = folder.find("fixations.csv"), folder.find("events.csv")
+    blinks_path, lens_path = folder.find("blinks.csv"), folder.find("scene_camera.json", "calibration.json")
+    tables = (gaze_path, times_path, fixations_path, events_path, blinks_path, lens_path)
     return Recording(
-        path=folder,
-        format="neon-cloud",
-        frame_times_ns=read_table(folder / "world_timestamps.csv", TIME)["timestamp_ns"].to_numpy(),
-        video=Video(videos) if videos else None,
-        gaze=read_table(folder / "gaze.csv", GAZE),
-        fixations=read_table(fixations, FIXATIONS) if fixations.exists() else None,
-        events=events,
-        camera=camera,
-        wearer=json.loads((folder / "info.json").read_text()).get("wearer_name"),
-        files=(*videos, folder / "gaze.csv", folder / "world_timestamps.csv"),
+        path=folder.path,
+        format=format_name,
+        gaze=_read_gaze(gaze_path, blinks_path),
+        frame_times_ns=streams.frame_times(times_path, read_table(times_path, TIME)["timestamp_ns"], video),
+        video=video,
+        fixations=_read_fixations(fixations_path) if fixations_path else None,
+        events=_read_events(events_path) if events_path else streams.event_table(),
+        camera=_read_camera(lens_path) if lens_path else None,
+        wearer=str(info.get("wearer_name") or "") or None,
+        files=(*(video.paths if video else ()), *filter(None, tables)),
+        read_eye_states=partial(_read_eye_states, folder.find("3d_eye_states.csv")),
+        read_imu=partial(_read_imu, folder.find("imu.csv"), is_neon=format_name != "invisible-cloud"),
     )
+
+
+def _scene(folder: Folder) -> tuple[Path, Video | None]:
+    """Neon Player's scene.mp4 is preferred to its world.mp4, which has overlays burnt in."""
+    if (times_path := folder.find("scene_timestamps.csv")) and (clean := folder.find("scene.mp4")):
+        return times_path, Video((clean,))
+    return folder.require(*FRAME_TIME_NAMES), folder.only_video(ignoring=OTHER_VIDEOS)
+
+
+def _format_name(folder: Folder, info: dict[str, Any]) -> str:
+    if folder.find("export_info.csv", "calibration.json", "scene_timestamps.csv", "gaze_positions.csv"):
+        return "neon-player"
+    return "invisible-cloud" if "glasses_serial_number" in info else "neon-cloud"
+
+
+def _refuse_mixed_recordings(gaze_path: Path, times_path: Path) -> None:
+    """Two wearers recorded at once share a clock, so only the ids tell their files apart."""
+    gaze_id, video_id = (read_first_row(path).get("recording id") for path in (gaze_path, times_path))
+    if gaze_id and video_id and gaze_id.lower() != video_id.lower():
+        raise InputError(
+            f"{gaze_path}: the gaze and the video come from different recordings. Its recording id is "
+            f"{gaze_id}, and that of {times_path.name} is {video_id}."
+        )
+
+
+def _read_gaze(path: Path, blinks_path: Path | None) -> pd.DataFrame:
+    gaze = read_table(path, GAZE)
+    times_ns, blink = gaze["timestamp_ns"], gaze.get("blink")
+    if blink is None and blinks_path:
+        blinks = read_table(blinks_path, SPAN)
+        blink = pd.Series(streams.during(times_ns, blinks["start_ns"], blinks["end_ns"]))
+    worn = gaze.get("worn", True)
+    return streams.gaze_table(
+        path, times_ns, gaze["x_px"], gaze["y_px"], worn, False if blink is None else blink
+    )
+
+
+def _read_fixations(path: Path) -> pd.DataFrame | None:
+    table = read_table(path, FIXATIONS)
+    return streams.fixation_table(path, table["fixation_id"], table["start_ns"], table["end_ns"])
+
+
+def _read_events(path: Path) -> pd.DataFrame:
+    table = read_table(path, EVENTS)
+    return streams.event_table(table["timestamp_ns"], table["name"])
+
+
+def _read_camera(path: Path) -> Camera:
+    lens = {key.removeprefix("scene_"): value for key, value in read_json(path).items()}
+    distortion = lens.get("distortion_coefficients", lens.get("dist_coefs"))
+    return Camera.checked(path, lens.get("camera_matrix"), distortion)
+
+
+def _read_eye_states(path: Path | None) -> pd.DataFrame | None:
+    if path is None:
+        return None
+    table = read_table(path, TIME | EYE_STATES)
+    return streams.sample_table(
+        table["timestamp_ns"], table[streams.EYE_STATE_COLUMNS], streams.EYE_STATE_COLUMNS
+    )
+
+
+def _read_imu(path: Path | None, is_neon: bool) -> pd.DataFrame | None:
+    if path is None:
+        return None
+    table = read_table(path, TIME | GYRO)
+    gyro = table[streams.GYRO_COLUMNS].to_numpy()
+    in_camera_axes = streams.neon_imu_to_camera(gyro) if is_neon else gyro
+    return streams.sample_table(table["timestamp_ns"], in_camera_axes, streams.GYRO_COLUMNS)

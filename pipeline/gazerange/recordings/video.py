@@ -4,25 +4,23 @@ Frame i is the one with the i-th presentation time in the file. Every decoded fr
 list, so models, annotators and tables all mean the same picture.
 """
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import numpy as np
 
 from gazerange.arrays import Image, Ints
 from gazerange.errors import InputError
+from gazerange.recordings.video_index import FrameIndex, Packets, frame_index_of, open_video, read_packets
+from gazerange.times import NS_PER_S
 
-
-class FrameIndex(NamedTuple):
-    pts: Ints  # sorted presentation times, in the stream's time base
-    seek_points: Ints  # indices of the frames at which decoding can start
-    time_base_s: float
-    size_px: tuple[int, int]
+# More threads gain little, and each holds frames in memory and decodes ahead of what is wanted.
+MAX_DECODER_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -32,17 +30,30 @@ class Video:
     paths: tuple[Path, ...]
 
     @cached_property
+    def packets(self) -> tuple[Packets, ...]:
+        packets = tuple(read_packets(path) for path in self.paths)
+        for path, part in zip(self.paths, packets, strict=True):
+            if part.size_px != packets[0].size_px:
+                raise InputError(f"{path}: its picture differs in size from that of {self.paths[0].name}.")
+        return packets
+
+    @cached_property
     def parts(self) -> tuple[FrameIndex, ...]:
-        return tuple(_read_index(path) for path in self.paths)
+        return tuple(map(frame_index_of, self.paths, self.packets))
 
     @property
     def frame_count(self) -> int:
-        return sum(len(part.pts) for part in self.parts)
+        return sum(len(part.times) for part in self.packets)
 
     @property
     def size_px(self) -> tuple[int, int]:
         """Width and height."""
-        return self.parts[0].size_px
+        return self.packets[0].size_px
+
+    def own_times_ns(self) -> Ints:
+        """A single file's presentation times, for trackers that count time by the video."""
+        [part] = self.parts
+        return np.rint(part.pts * (part.time_base_s * NS_PER_S)).astype(np.int64)
 
     def frame(self, frame_index: int) -> Image:
         [(_, image)] = self.frames([frame_index])
@@ -66,38 +77,56 @@ class Video:
                 yield frame_index + firsts[part], frame
 
 
-def _read_index(path: Path) -> FrameIndex:
-    try:
-        with av.open(str(path)) as container:
-            stream = container.streams.video[0]
-            packets = [
-                (packet.pts, packet.is_keyframe)
-                for packet in container.demux(stream)
-                if packet.pts is not None and not packet.is_discard
-            ]
-            pts, is_seek_point = np.array(sorted(packets), dtype=np.int64).reshape(-1, 2).T
-            seek_points = np.union1d([0], np.flatnonzero(is_seek_point))
-            return FrameIndex(pts, seek_points, float(stream.time_base or 0), (stream.width, stream.height))
-    except (av.FFmpegError, IndexError):
-        raise InputError(f"{path}: not a readable video. It may be truncated: copy it again.") from None
+def frames_near(path: Path, times: Iterable[int]) -> Iterator[av.VideoFrame]:
+    """The first frame shown from each of some `Packets.times` on. Unlike `Video`, it needs no exact index."""
+    with open_video(path) as (container, stream):
+        _prepare(stream, threads=1)
+        for time in times:
+            try:
+                container.seek(int(time), stream=stream)
+                shown = (
+                    frame
+                    for frame in container.decode(stream)
+                    if frame.is_corrupt or (frame.pts or 0) >= time
+                )
+                frame = next(shown, None)
+            except av.FFmpegError:
+                frame = None
+            if frame is None or frame.is_corrupt:
+                raise _damaged(path, f"the frame at {float(time * (stream.time_base or 0)):.1f} s")
+            yield frame
+
+
+def _prepare(stream: av.VideoStream, threads: int) -> None:
+    stream.thread_type, stream.thread_count = "AUTO", threads
+    # By default FFmpeg paints over what it cannot decode.
+    stream.codec_context.options = {"err_detect": "explode"}
+
+
+def _damaged(path: Path, frame: str) -> InputError:
+    return InputError(f"{path}: {frame} cannot be decoded. The video is corrupt: copy it again.")
 
 
 def _decode(path: Path, index: FrameIndex, wanted: list[int]) -> Iterator[tuple[int, av.VideoFrame]]:
-    with av.open(str(path)) as container:
-        stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+    with open_video(path) as (container, stream):
+        _prepare(stream, min(os.cpu_count() or 1, MAX_DECODER_THREADS))
         frames, position = container.decode(stream), 0
         for frame_index in wanted:
-            seek_point = index.seek_points[np.searchsorted(index.seek_points, frame_index, "right") - 1]
-            pts = index.pts[frame_index]
+            seek_point = int(index.seek_points[np.searchsorted(index.seek_points, frame_index, "right") - 1])
             try:
                 if seek_point > position:
                     container.seek(int(index.pts[seek_point]), stream=stream)
-                    frames = container.decode(stream)
-                frame = next((frame for frame in frames if frame.pts is not None and frame.pts >= pts), None)
+                    frames, position = container.decode(stream), seek_point
+                # The frames on the way are checked too, as the wanted one is predicted from them.
+                while position <= frame_index:
+                    pts = index.pts[position]
+                    frame = next(
+                        (frame for frame in frames if frame.pts is not None and frame.pts >= pts), None
+                    )
+                    if frame is None or frame.pts != pts or frame.is_corrupt:
+                        raise _damaged(path, f"frame {position}")
+                    position += 1
             except av.FFmpegError:
-                frame = None
-            if frame is None or frame.pts != pts:
-                raise InputError(f"{path}: frame {frame_index} cannot be decoded. The video is damaged.")
-            position = frame_index + 1
+                raise _damaged(path, f"frame {position}") from None
+            assert frame is not None
             yield frame_index, frame

@@ -1,0 +1,78 @@
+"""The files in a recording's folder, whatever their letter case."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from gazerange.errors import InputError
+from gazerange.files import read_text
+from gazerange.recordings.video import Video
+
+VIDEO_PATTERNS = ("*.mp4", "*.mov", "*.m4v", "*.mkv", "*.avi")
+UNFINISHED_PATTERNS = ("*.crdownload", "*.part", "*.download")
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    names: tuple[str, ...]
+
+    @classmethod
+    def holding(cls, path: Path, names: Iterable[str]) -> "Folder":
+        """Hidden files, such as the `._` ones from macOS, are left out."""
+        return cls(path, tuple(sorted(name for name in names if not name.startswith("."))))
+
+    @classmethod
+    def at(cls, path: Path) -> "Folder":
+        try:
+            return cls.holding(path, (entry.name for entry in path.iterdir() if not entry.is_dir()))
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+
+    def matching(self, *patterns: str) -> list[Path]:
+        """In the order of the patterns."""
+        return [
+            self.path / name
+            for pattern in patterns
+            for name in self.names
+            if fnmatchcase(name.lower(), pattern.lower())
+        ]
+
+    def find(self, *patterns: str) -> Path | None:
+        return next(iter(self.matching(*patterns)), None)
+
+    def require(self, *names: str) -> Path:
+        if path := self.find(*names):
+            return path
+        raise InputError(
+            f"{self.path / names[0]}: missing. If the download was still running when it was unzipped, "
+            "unzip it again."
+        )
+
+    def only_video(self, ignoring: Iterable[str] = ()) -> Video | None:
+        ignored = self.matching(*ignoring)
+        paths = [path for path in self.matching(*VIDEO_PATTERNS) if path not in ignored]
+        if len(paths) > 1:
+            raise InputError(
+                f"{self.path}: {len(paths)} videos in one folder ({', '.join(path.name for path in paths)}). "
+                "Keep the scene video and move the others out."
+            )
+        if not paths and (unfinished := self.find(*UNFINISHED_PATTERNS)):
+            raise InputError(f"{unfinished}: this download has not finished.")
+        return Video((paths[0],)) if paths else None
+
+
+def read_json(path: Path | None) -> dict[str, Any]:
+    """The object in a JSON file; empty if there is no file."""
+    if path is None:
+        return {}
+    try:
+        content = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: empty, cut short or not JSON ({error}). Copy it again.") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: holds no JSON object. Copy it again.")
+    return content

@@ -1,0 +1,169 @@
+"""Neon's native format, from the phone or Cloud's "Native Recording Data", in one part or several."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pupil_labs.neon_recording import NeonRecording
+
+from gazerange.arrays import Ints
+from gazerange.camera import Camera
+from gazerange.errors import InputError
+from gazerange.recordings import streams
+from gazerange.recordings.folder import Folder, read_json
+from gazerange.recordings.recording import Recording
+from gazerange.recordings.video import Video
+from gazerange.times import NO_MATCH, nearest_sample
+
+SCENE = "Neon Scene Camera v1"
+# The files behind each of the library's streams.
+STREAM_FILES = {
+    "gaze": ("gaze_200hz.*", "gaze ps*.raw", "gaze ps*.time"),
+    "worn": ("worn_200hz.raw", "worn ps*.raw"),
+    "blinks": ("blinks ps*.raw", "blinks ps*.time"),
+    "fixations": ("fixations ps*.raw", "fixations ps*.time"),
+    "events": ("event.txt", "event.time"),
+    "eyeball": ("eye_state ps*.raw",),
+    "pupil": ("eye_state ps*.raw",),
+    "imu": ("imu ps*.raw", "extimu ps*.raw"),
+}
+LABEL_STREAMS = ("gaze", "worn", "blinks", "fixations", "events")
+GAZE_RECORD_BYTES = 8  # two float32, the size of an int64 time
+WORN_MATCH_NS = 50_000_000
+CALIBRATION_BYTES = 803
+# The phone notes the times of a few frames that it then has no time to write.
+MAX_SPARE_FRAME_TIMES = 60
+
+
+def recognises(folder: Folder) -> bool:
+    return bool(folder.find(f"{SCENE} ps*", *STREAM_FILES["gaze"]))
+
+
+def read(folder: Folder) -> Recording:
+    if folder.find("PI world v1 ps*"):
+        raise InputError(
+            f"{folder.path}: Pupil Invisible's native format is not read. "
+            "Download 'Timeseries Data + Scene Video' from Pupil Cloud."
+        )
+    time_paths = sorted(folder.matching(f"{SCENE} ps*.time"), key=_part_number)
+    video = _video(folder, time_paths)
+    events, lens_path = _stream(folder, "events"), folder.find("calibration.bin")
+    label_files = [path for name in LABEL_STREAMS for path in folder.matching(*STREAM_FILES[name])]
+    return Recording(
+        path=folder.path,
+        format="neon-native",
+        frame_times_ns=_frame_times(time_paths, video),
+        video=video,
+        gaze=_read_gaze(folder),
+        fixations=_read_fixations(folder),
+        events=streams.event_table() if events is None else streams.event_table(events.time, events.event),
+        camera=_read_camera(lens_path) if lens_path else None,
+        wearer=str(read_json(folder.find("wearer.json")).get("name") or "") or None,
+        files=(*(video.paths if video else ()), *time_paths, *label_files, *filter(None, [lens_path])),
+        read_eye_states=partial(_read_eye_states, folder),
+        read_imu=partial(_read_imu, folder),
+    )
+
+
+def _part_number(path: Path) -> int:
+    if match := re.search(r" ps(\d+)$", path.stem):
+        return int(match[1])
+    raise InputError(f"{path}: not named as a part (ps1, ps2, ...). If it is a copy, move it out.")
+
+
+def _video(folder: Folder, time_paths: list[Path]) -> Video | None:
+    video_paths = sorted(folder.matching(f"{SCENE} ps*.mp4"), key=_part_number)
+    for path in video_paths or time_paths or [folder.path / f"{SCENE} ps1.mp4"]:
+        folder.require(path.with_suffix(".time").name)
+    if not video_paths:
+        return None
+    # A part in which the camera never started has no times, and no video or an empty one.
+    time_paths[:] = [path for path in time_paths if path.stat().st_size] or time_paths
+    return Video(tuple(folder.require(path.with_suffix(".mp4").name) for path in time_paths))
+
+
+def _frame_times(time_paths: list[Path], video: Video | None) -> Ints:
+    parts = []
+    for position, path in enumerate(time_paths):
+        times_ns = np.fromfile(path, "<i8")
+        part = Video((video.paths[position],)) if video else None
+        if part and len(times_ns) - part.frame_count <= min(MAX_SPARE_FRAME_TIMES, part.frame_count // 2):
+            times_ns = times_ns[: part.frame_count]
+        if part or len(times_ns):
+            parts.append(streams.frame_times(path, times_ns, part))
+    joined = np.concatenate(parts) if parts else streams.frame_times(time_paths[0], [], None)
+    if (np.diff(joined) < 0).any():
+        raise InputError(f"{time_paths[0].parent}: the parts overlap in time. Are they of one recording?")
+    return joined
+
+
+def _stream(folder: Folder, name: str) -> Any:
+    """One of the library's streams, or None if the recording lacks it."""
+    paths = folder.matching(*STREAM_FILES[name])
+    if not any(path.stat().st_size for path in paths):
+        return None
+    recording = NeonRecording(folder.path)
+    # The library wants these only to move fixations' mean positions, which are not used here.
+    recording.info = {"app_version": "0", "gaze_offset": [0, 0]}
+    try:
+        return getattr(recording, name)
+    except NeonRecording.SensorError as error:
+        raise InputError(
+            f"{paths[0]}: the {name} stream is damaged or incomplete ({error.__cause__})."
+        ) from None
+
+
+def _read_gaze(folder: Folder) -> pd.DataFrame:
+    # The library would skip a part that lacks a file, and misalign all parts after a short one.
+    sources = folder.matching("gaze_200hz.*") or folder.matching(*STREAM_FILES["gaze"])
+    sources = sources or [folder.require("gaze ps1.raw")]
+    for position, stem in enumerate(stems := sorted({path.stem for path in sources})):
+        points, times = (folder.require(stem + suffix) for suffix in (".raw", ".time"))
+        counts = [path.stat().st_size // GAZE_RECORD_BYTES for path in (points, times)]
+        if abs(counts[0] - counts[1]) > (position == len(stems) - 1):
+            raise InputError(
+                f"{points}: has {counts[0]} samples, but {times.name} has {counts[1]}. Copy both again."
+            )
+    gaze, worn, blinks = (_stream(folder, name) for name in ("gaze", "worn", "blinks"))
+    if gaze is None:
+        return streams.gaze_table(sources[0], [], [], [])
+    is_worn = np.ones(len(gaze), dtype=bool)
+    if worn is not None and len(worn):
+        nearest = nearest_sample(gaze.time, worn.time, WORN_MATCH_NS)
+        is_worn = (nearest == NO_MATCH) | (worn.worn[nearest] > 0)
+    in_blink = False if blinks is None else streams.during(gaze.time, blinks.start_time, blinks.stop_time)
+    return streams.gaze_table(sources[0], gaze.time, gaze["point_x"], gaze["point_y"], is_worn, in_blink)
+
+
+def _read_fixations(folder: Folder) -> pd.DataFrame | None:
+    if (fixations := _stream(folder, "fixations")) is None:
+        return None
+    ids = np.arange(1, len(fixations) + 1)
+    return streams.fixation_table(folder.path, ids, fixations.start_time, fixations.stop_time)
+
+
+def _read_camera(path: Path) -> Camera:
+    lens = NeonRecording(path.parent).calibration if path.stat().st_size == CALIBRATION_BYTES else None
+    if lens is None:
+        raise InputError(f"{path}: not a whole Neon calibration. Copy it again.")
+    return Camera.checked(path, lens.scene_camera_matrix, lens.scene_distortion_coefficients)
+
+
+def _read_eye_states(folder: Folder) -> pd.DataFrame | None:
+    eyes, pupils = _stream(folder, "eyeball"), _stream(folder, "pupil")
+    if eyes is None:
+        return None
+    left = [pupils["diameter_left"], eyes.center_left, eyes.optical_axis_left]
+    right = [pupils["diameter_right"], eyes.center_right, eyes.optical_axis_right]
+    return streams.sample_table(eyes.time, np.column_stack(left + right), streams.EYE_STATE_COLUMNS)
+
+
+def _read_imu(folder: Folder) -> pd.DataFrame | None:
+    if (imu := _stream(folder, "imu")) is None:
+        return None
+    return streams.sample_table(
+        imu.time, streams.neon_imu_to_camera(imu.angular_velocity), streams.GYRO_COLUMNS
+    )

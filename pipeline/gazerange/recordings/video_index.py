@@ -1,0 +1,115 @@
+"""What is in a video file, found without decoding it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from gazerange.arrays import Bools, Ints
+from gazerange.errors import InputError
+
+MAX_SIDE_PX = 4096
+MAX_FRAMES = 2_000_000
+# A playlist named .mp4 would otherwise make FFmpeg open other files and addresses.
+OPEN_OPTIONS = {"format_whitelist": "mov,matroska,avi", "max_pixels": str(MAX_SIDE_PX**2)}
+
+
+class Packets(NamedTuple):
+    """One for each frame shown. Where frames are stored out of order, the times are only near theirs."""
+
+    times: Ints  # in the stream's time base
+    sizes_bytes: Ints
+    is_keyframe: Bools
+    has_exact_times: bool
+    time_base_s: float
+    size_px: tuple[int, int]
+
+
+class FrameIndex(NamedTuple):
+    pts: Ints  # sorted presentation times, in the stream's time base
+    seek_points: Ints  # indices of the frames at which decoding can start
+    time_base_s: float
+    size_px: tuple[int, int]
+
+
+@contextmanager
+def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    try:
+        container = av.open(str(path.absolute()), options=OPEN_OPTIONS, metadata_errors="replace")
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except av.FFmpegError:
+        raise InputError(
+            f"{path}: not a readable video. It may be truncated or corrupt: copy it again."
+        ) from None
+    with container:
+        if not container.streams.video or container.streams.video[0].codec_context is None:
+            raise InputError(f"{path}: has no video that can be decoded.")
+        yield container, container.streams.video[0]
+
+
+def read_packets(path: Path, exact_times: bool = False) -> Packets:
+    """From an MP4's own table, which takes milliseconds. Otherwise the whole file has to be read."""
+    with open_video(path) as (container, stream):
+        _check_limits(path, stream)
+        entries = stream.index_entries
+        has_table = "mp4" in container.format.name and 0 < stream.frames == len(entries)
+        if len(entries) and entries[-1].pos + entries[-1].size > path.stat().st_size:
+            raise InputError(f"{path}: the video is truncated: its last frames are missing. Copy it again.")
+        is_exact = has_table and _is_in_order(container, stream)
+        if has_table and (is_exact or not exact_times):
+            rows = [
+                (entry.timestamp, entry.size, entry.is_keyframe) for entry in entries if not entry.is_discard
+            ]
+        else:
+            rows, is_exact = _demuxed(path), True
+        if not rows:
+            raise InputError(f"{path}: the video has no frames. Copy it again.")
+        times, sizes, keys = np.array(rows, dtype=np.int64).T
+        size_px = (stream.width, stream.height)
+        return Packets(times, sizes, keys > 0, is_exact, float(stream.time_base or 0), size_px)
+
+
+def frame_index_of(path: Path, packets: Packets) -> FrameIndex:
+    if not packets.has_exact_times:
+        listed, packets = len(packets.times), read_packets(path, exact_times=True)
+        if len(packets.times) != listed:
+            raise InputError(f"{path}: lists {listed} frames but holds {len(packets.times)}. It is damaged.")
+    seek_points = np.union1d([0], np.flatnonzero(packets.is_keyframe))
+    return FrameIndex(packets.times, seek_points, packets.time_base_s, packets.size_px)
+
+
+def _check_limits(path: Path, stream: av.VideoStream) -> None:
+    # The decoder reports no size for a picture over `max_pixels`.
+    if not 0 < max(stream.width, stream.height) <= MAX_SIDE_PX:
+        size = f"{stream.width}x{stream.height}" if stream.width else "damaged or too large"
+        raise InputError(f"{path}: the picture is {size}, and the limit is {MAX_SIDE_PX} pixels a side.")
+    if stream.frames > MAX_FRAMES:
+        raise InputError(f"{path}: has {stream.frames:,} frames, and the limit is {MAX_FRAMES:,}.")
+
+
+def _is_in_order(container: InputContainer, stream: av.VideoStream) -> bool:
+    """The table lists decoding times, which are the presentation times unless there are B-frames."""
+    if stream.codec_context.has_b_frames:
+        return False
+    try:
+        first = zip(range(16), container.demux(stream), strict=False)
+        return all(packet.pts == packet.dts for _, packet in first)
+    except av.FFmpegError:
+        return False
+
+
+def _demuxed(path: Path) -> list[tuple[int, int, bool]]:
+    with open_video(path) as (container, stream):
+        try:
+            return sorted(
+                (packet.pts, packet.size, packet.is_keyframe)
+                for packet in container.demux(stream)
+                if packet.pts is not None and not packet.is_discard
+            )
+        except av.FFmpegError:
+            raise InputError(f"{path}: the video is truncated or corrupt. Copy it again.") from None

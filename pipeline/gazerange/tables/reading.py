@@ -1,0 +1,161 @@
+"""Reading tables. Cells are read as text and converted afterwards, so no time passes through a float."""
+
+from collections.abc import Mapping
+from functools import reduce
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from gazerange.errors import InputError
+from gazerange.tables.columns import CellError, Column, converted, header_key
+from gazerange.tables.layout import Layout, find_layout
+
+MAX_ROWS = 10_000_000
+BATCH_ROWS = 20_000
+TEXT = Column([], "text")
+
+
+def read_table(path: str | Path, columns: Mapping[str, Column] | None = None) -> pd.DataFrame:
+    """Read `columns` under their keys, leaving out absent optional ones; or else every column, as text."""
+    layout = _layout(path, columns)
+    if columns is None:
+        return _read_as_text(layout)
+    positions = _positions(layout, columns)
+    cells = _read_cells(layout, sorted(set(positions.values())) or [0])
+    table = {}
+    for name, position in positions.items():
+        try:
+            table[name] = converted(cells[str(position)], columns[name], layout.separator)
+        except CellError as error:
+            value = cells[str(position)][error.row].as_py()
+            raise InputError(
+                f"{path}, line {_line_of(layout, error.row)}: {repr(value[:60]) if value else 'an empty cell'} "
+                f"in column '{layout.headers[position]}' {error.cause}"
+            ) from None
+    return pd.DataFrame(table, copy=False)
+
+
+def read_headers(path: str | Path) -> list[str]:
+    """The names that `read_table(path)` gives the columns that have a header."""
+    return [header for header in _unescaped(_layout(path).headers) if header]
+
+
+def read_first_row(path: str | Path) -> dict[str, str]:
+    """The first row's cells by their headers in lower case, without reading the rest."""
+    layout = _layout(path)
+    _, cells = next(layout.rows(), (0, []))
+    return {header.lower(): cell.strip() for header, cell in zip(layout.headers, cells, strict=False)}
+
+
+def line_number(path: str | Path, row: int, columns: Mapping[str, Column] | None = None) -> int:
+    """The line of the file that holds a row of `read_table(path, columns)`, for an error message."""
+    return _line_of(_layout(path, columns), row)
+
+
+def _layout(path: str | Path, columns: Mapping[str, Column] | None = None) -> Layout:
+    wanted = {header_key(header) for column in (columns or {}).values() for header in column.headers}
+    return find_layout(Path(path), wanted - {""})
+
+
+def _line_of(layout: Layout, row: int) -> int:
+    return next(islice(layout.rows(), row, None))[0]
+
+
+def _unescaped(headers: list[str]) -> list[str]:
+    return converted(pa.chunked_array([headers], pa.string()), TEXT, ",").tolist()
+
+
+def _positions(layout: Layout, columns: Mapping[str, Column]) -> dict[str, int]:
+    keys = [header_key(header) for header in layout.headers]
+    positions = {}
+    for name, column in columns.items():
+        header = next((header for header in column.headers if header_key(header) in keys), None)
+        if header is None:
+            if column.required:
+                present = ", ".join(filter(None, layout.headers))[:400]
+                raise InputError(f"{layout.path}: no column '{column.headers[0]}'. It has: {present}.")
+        elif layout.headers.count(header) == 1:
+            positions[name] = layout.headers.index(header)
+        elif keys.count(header_key(header)) == 1:
+            positions[name] = keys.index(header_key(header))
+        else:
+            raise InputError(f"{layout.path}: two columns are called '{header}'. Remove or rename one.")
+    return positions
+
+
+def _read_as_text(layout: Layout) -> pd.DataFrame:
+    cells = _read_cells(layout, list(range(len(layout.headers))))
+    table = {}
+    for position, header in enumerate(_unescaped(layout.headers)):
+        text = converted(cells[str(position)], TEXT, layout.separator)
+        if header in table:
+            raise InputError(f"{layout.path}: two columns are called '{header}'. Remove or rename one.")
+        if header or (text != "").any():
+            table[header or f"Unnamed: {position}"] = text
+    return pd.DataFrame(table)
+
+
+def _read_cells(layout: Layout, positions: list[int]) -> pa.Table:
+    """Text columns named by position, null where empty, without the rows that are empty throughout."""
+    try:
+        cells = _read_regular(layout, positions)
+        if pc.any(_is_blank(cells)).as_py():
+            whole = _read_regular(layout, list(range(len(layout.headers))))
+            cells = cells.filter(pc.invert(_is_blank(whole)))
+    except pa.ArrowInvalid:
+        cells = _read_ragged(layout, positions)
+    return cells
+
+
+def _is_blank(cells: pa.Table) -> pa.ChunkedArray:
+    return reduce(pc.and_, (pc.utf8_is_space(column).fill_null(True) for column in cells.columns))
+
+
+def _schema(positions: list[int]) -> pa.Schema:
+    return pa.schema([(str(position), pa.string()) for position in positions])
+
+
+def _read_regular(layout: Layout, positions: list[int]) -> pa.Table:
+    """The quick way, for a table whose rows are all as long as its header."""
+    schema = _schema(positions)
+    with pyarrow.csv.open_csv(
+        pa.OSFile(str(layout.path)),
+        pyarrow.csv.ReadOptions(
+            skip_rows=layout.header_line, column_names=[str(n) for n in range(len(layout.headers))]
+        ),
+        pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(
+            include_columns=schema.names, column_types=schema, strings_can_be_null=True, null_values=[""]
+        ),
+    ) as reader:
+        batches, rows = [], 0
+        for batch in reader:
+            batches.append(batch)
+            _check_rows(layout, rows := rows + len(batch))
+    return pa.Table.from_batches(batches, schema)
+
+
+def _read_ragged(layout: Layout, positions: list[int]) -> pa.Table:
+    """Short rows are padded, as typed files leave out empty cells at the end of a row."""
+    width, schema, rows = len(layout.headers), _schema(positions), layout.rows()
+    batches: list[pa.RecordBatch] = []
+    while some := list(islice(rows, BATCH_ROWS)):
+        _check_rows(layout, len(batches) * BATCH_ROWS + len(some))
+        for line, cells in some:
+            if "".join(cells[width:]).strip():
+                raise InputError(
+                    f"{layout.path}, line {line}: has {len(cells)} cells, but the header has {width}. "
+                    f"Put quotes round any value with a {layout.separator!r} in it."
+                )
+            cells += [""] * (width - len(cells))
+        batches.append(pa.record_batch([[cells[n] or None for _, cells in some] for n in positions], schema))
+    return pa.Table.from_batches(batches, schema)
+
+
+def _check_rows(layout: Layout, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{layout.path}: has more than {MAX_ROWS:,} rows, which is the limit.")
