@@ -10,8 +10,10 @@ from gazerange.arrays import Image
 from gazerange.errors import InputError
 from gazerange.models.detectors import Detector, Precision, Proposals
 from gazerange.models.device import load_pretrained, load_processor
+from gazerange.models.onednn import use_fast_linears
 from gazerange.models.pictures import stock_pixels
 from gazerange.models.pin import ModelPin
+from gazerange.models.resnet import FoldedResNet
 
 
 class Detr(Detector):
@@ -44,5 +46,11 @@ class Detr(Detector):
 
 
 class TunedDetr(Detr):
+    """`precision` is the backbone's. The transformer, which places the boxes, stays in float32."""
+
     def __init__(self, pin: ModelPin, device: str, precision: Precision) -> None:
         super().__init__(pin, device)
+        use_fast_linears(self.model)
+        if getattr(self.model.config.backbone_config, "backbone", None) in ("resnet50", "resnet101"):
+            backbone = self.model.model.backbone
+            backbone.model = FoldedResNet(backbone.model, getattr(torch, precision))
