@@ -45,7 +45,7 @@ def check_annotator_name(name: str) -> str:
     if not name or NOT_A_NAME.search(name) or len(name.encode(errors="replace")) > MAX_NAME_BYTES:
         raise InputError(
             f"{name!r} cannot be an annotator's name, which is also a folder's: give a short name "
-            'that does not start with a dot, has none of < > : " / \\ | ? * and is not one that Windows reserves.'
+            'with no leading dot and none of < > : " / \\ | ? *, and not one that Windows reserves.'
         )
     return name
 

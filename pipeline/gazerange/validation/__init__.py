@@ -1,0 +1,1 @@
+"""Automatic labels against people's, and people against each other."""

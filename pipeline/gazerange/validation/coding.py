@@ -1,0 +1,81 @@
+"""What people said about one recording, lined up with its frames."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gazerange.arrays import Ints
+from gazerange.labels import DISTANCES
+from gazerange.times import NO_MATCH, containing_interval
+
+# A label's code is its position here. For automatic labels, NONE stands for an unassigned frame.
+CATEGORIES = (*DISTANCES, "none")
+NONE = CATEGORIES.index("none")
+MISSING = -1  # skipped, never labelled, or a tied vote
+
+CODE_OF = {label: code for code, label in enumerate(CATEGORIES)} | {"skip": MISSING}
+
+
+@dataclass(frozen=True)
+class Coding:
+    annotators: list[str]
+    votes: Ints  # units x annotators
+    unit_name: str  # "fixations" or "frames"
+    unit_of_frame: Ints  # NO_MATCH for a frame that no unit covers
+    cluster_of_unit: Ints  # what the bootstrap resamples; never single frames
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Units x categories: how many annotators chose each."""
+        return (self.votes[:, :, None] == np.arange(len(CATEGORIES))).sum(axis=1)
+
+    @cached_property
+    def majority(self) -> Ints:
+        leading = self.counts == self.counts.max(axis=1, keepdims=True)
+        return np.where(leading.sum(axis=1) == 1, leading.argmax(axis=1), MISSING)
+
+    def on_frames(self, by_unit: Ints) -> Ints:
+        return np.append(by_unit, MISSING)[self.unit_of_frame]
+
+
+def automatic_codes(labels: pd.Series) -> Ints:
+    codes = np.full(len(labels), NONE)
+    for code, distance in enumerate(DISTANCES):
+        codes[(labels == distance).to_numpy()] = code
+    return codes
+
+
+def fixation_coding(
+    choices: Mapping[str, Mapping[int, str]], fixations: pd.DataFrame, frame_times_ns: pd.Series
+) -> Coding:
+    """From each annotator's label by fixation id. A label covers every frame within its fixation."""
+    fixations = fixations.sort_values("start_timestamp", kind="stable")
+    ids = fixations["fixation_id"].tolist()
+    votes = [[CODE_OF[chosen.get(fixation, "skip")] for fixation in ids] for chosen in choices.values()]
+    return Coding(
+        annotators=list(choices),
+        votes=np.array(votes, dtype=np.int64).T,
+        unit_name="fixations",
+        unit_of_frame=containing_interval(
+            frame_times_ns, fixations["start_timestamp"], fixations["end_timestamp"]
+        ),
+        cluster_of_unit=np.arange(len(ids)),
+    )
+
+
+def frame_coding(annotators: list[str], votes: Ints, frames: pd.DataFrame) -> Coding:
+    """From frames x annotators of codes. Labels that were plainly given by fixation are counted so."""
+    ids = frames.get("fixation_id", pd.Series(pd.NA, index=frames.index, dtype="Int64"))
+    fixation = pd.factorize(ids)[0]
+    outside = fixation == NO_MATCH
+    new_fixation = np.diff(fixation, prepend=NO_MATCH - 1) != 0
+    new_labels = np.diff(votes, axis=0, prepend=MISSING - 1).any(axis=1)
+    if (votes[outside] == MISSING).all() and not (new_labels & ~new_fixation).any():
+        stretch = np.cumsum(new_fixation) - 1
+        return Coding(annotators, votes[new_fixation], "fixations", stretch, np.arange(new_fixation.sum()))
+    # Where there is no fixation to resample, a stretch of unchanging manual labels stands in for one.
+    stretch = np.cumsum(new_fixation | (new_labels & outside)) - 1
+    return Coding(annotators, votes, "frames", np.arange(len(votes)), stretch)

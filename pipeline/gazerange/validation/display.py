@@ -1,0 +1,116 @@
+"""A validation as titled tables, for the terminal or a page."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gazerange.reports.html_numbers import UNDEFINED, decimal
+from gazerange.validation.bootstrap import Interval, Spread
+from gazerange.validation.rates import Rate
+from gazerange.validation.results import Score, ScoreSpread, Validation
+
+
+class TitledTable(NamedTuple):
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+
+
+def validation_tables(result: Validation) -> Iterator[TitledTable]:
+    groups, summary = result.participants, result.summary
+    if len(summary.annotators) > 1:
+        rows = [
+            [
+                name,
+                f"{group.units:,} {group.unit_name}",
+                with_interval(group.alpha, group.alpha_interval),
+                str(group.raw_agreement),
+                str(group.ties.units),
+            ]
+            for name, group in groups.items()
+        ]
+        mean = ["Mean (SD)", "", _mean(summary.alpha), _mean(summary.raw_agreement), ""]
+        headers = ["Participant", "Labelled", "Alpha", "Pairs agreeing", "Ties"]
+        yield TitledTable("Agreement among annotators", headers, rows + [mean] * (len(groups) > 1))
+    against = "the majority" if len(summary.annotators) > 1 else "the reference"
+    yield _score_table(
+        f"Against {against}, on near, middle and far frames (the paper's score)",
+        {name: group.majority for name, group in groups.items()},
+        summary.majority.accuracy,
+        summary.majority.macro_f1,
+    )
+    yield _score_table(
+        f"Against {against}, including none frames",
+        {name: group.majority.including_none for name, group in groups.items()},
+        summary.majority.accuracy_including_none,
+        summary.majority.macro_f1_including_none,
+    )
+    if len(summary.annotators) > 1:
+        yield TitledTable(
+            "Against each annotator: mean (SD) across participants",
+            ["Annotator", "Correct, pooled", "Accuracy", "Macro F1", "Including none"],
+            [_annotator_row(name, scores) for name, scores in summary.annotators.items()],
+        )
+    confusion = summary.majority.pooled.confusion
+    yield TitledTable(
+        "Frames by manual label (rows) and automatic label (columns)",
+        ["Manual", *confusion["near"]],
+        [[manual, *(f"{count:,}" for count in row.values())] for manual, row in confusion.items()],
+    )
+    if summary.vergence and summary.vergence.pooled.accuracy_when_assigned.denominator:
+        yield _score_table(
+            f"Vergence alone against {against}, on near, middle and far frames",
+            {name: group.vergence for name, group in groups.items() if group.vergence},
+            summary.vergence.accuracy,
+            summary.vergence.macro_f1,
+        )
+
+
+def validation_notes(result: Validation) -> Iterator[str]:
+    whose: dict[str, list[str]] = {}
+    for name, group in result.participants.items():
+        if group.alpha_undefined:
+            whose.setdefault(group.alpha_undefined, []).append(name)
+    for reason, names in whose.items():
+        yield f"Alpha is undefined for {', '.join(names)}: {reason}."
+    if result.not_validated:
+        yield f"Without manual labels, and left out: {', '.join(result.not_validated)}."
+    yield "Brackets are 95% bootstrap intervals over fixations or, for a mean, participants; they need five."
+
+
+def with_interval(value: float | None, interval: Interval | None) -> str:
+    return decimal(value) + _brackets(interval)
+
+
+def _brackets(interval: Interval | None) -> str:
+    return f" [{decimal(interval[0])}, {decimal(interval[1])}]" if interval else ""
+
+
+def _mean(spread: Spread) -> str:
+    if spread.mean is None:
+        return UNDEFINED
+    sd = "" if spread.sd is None else f" ({decimal(spread.sd)})"
+    return decimal(spread.mean) + sd + _brackets(spread.interval)
+
+
+def _score_table(title: str, scores: dict[str, Score], accuracy: Spread, macro_f1: Spread) -> TitledTable:
+    rows = [
+        [
+            name,
+            *(f"{count:,}" for count in (score.frames, score.correct, score.wrong, score.abstained)),
+            with_interval(score.accuracy, score.accuracy_interval),
+            with_interval(score.macro_f1, score.macro_f1_interval),
+        ]
+        for name, score in scores.items()
+    ]
+    mean = ["Mean (SD)", "", "", "", "", _mean(accuracy), _mean(macro_f1)]
+    headers = ["Participant", "Frames", "Correct", "Wrong", "Abstained", "Accuracy", "Macro F1"]
+    return TitledTable(title, headers, rows + [mean] * (len(rows) > 1))
+
+
+def _annotator_row(name: str, scores: ScoreSpread) -> list[str]:
+    pooled = Rate.of(scores.pooled.correct, scores.pooled.frames)
+    return [
+        name,
+        str(pooled),
+        *map(_mean, (scores.accuracy, scores.macro_f1, scores.accuracy_including_none)),
+    ]

@@ -1,0 +1,146 @@
+"""Tables of labels by frame, such as a truth file, and which frames of which recordings they describe."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gazerange.arrays import Ints
+from gazerange.errors import InputError
+from gazerange.runs.manual import MANUAL_LABELS, SPREADSHEET_ROUNDING_NS, manual_label
+from gazerange.runs.run import Run
+from gazerange.tables import Column, read_table
+from gazerange.times import NO_MATCH, NS_PER_S, nearest_sample
+from gazerange.validation.coding import CODE_OF, MISSING, NONE, Coding, frame_coding
+
+MISSING_WORDS = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-"}
+UNASSIGNED_WORDS = {"unassigned", "unknown"}
+# Later times are dates, which tell recordings apart. Earlier ones count from some recording's own start.
+YEAR_2000_NS = 946_684_800 * NS_PER_S
+
+FRAME_INDEX = Column(["frame_index", "frame_idx", "frame"], "integer", required=False)
+TIMESTAMP = Column(["timestamp", "timestamp [ns]", "timestamp_ns"], "time_ns", required=False)
+FIXATION_ID = Column(["fixation_id", "fixation id"], "integer", required=False)
+
+
+@dataclass(frozen=True)
+class Reference:
+    path: Path
+    annotators: list[str]
+    votes: Ints  # labelled rows x annotators
+    key: str  # "timestamp" or "frame_index"
+    positions: Ints  # each row's value of `key`
+
+    @classmethod
+    def read(cls, path: Path, annotators: Sequence[str] = ()) -> "Reference":
+        columns = _label_columns(annotators)
+        table = read_table(path, {"timestamp": TIMESTAMP, "frame_index": FRAME_INDEX, **columns})
+        # Times come first: one recording's frames are numbered differently in each export of it.
+        key = next((key for key in ("timestamp", "frame_index") if key in table), None)
+        if key is None:
+            raise InputError(f"{path}: no column 'timestamp' or 'frame_index' says which frame a row is for.")
+        votes = _votes(path, table, columns)
+        labelled = (votes != MISSING).any(axis=1)
+        if not labelled.any():
+            raise InputError(f"{path}: no frame has a label.")
+        if table[key][labelled].isna().any():
+            raise InputError(f"{path}: a row has a label but no {key}.")
+        names = [column.headers[0] for column in columns.values()]
+        return cls(path, names, votes[labelled], key, table[key][labelled].to_numpy(np.int64))
+
+    def frames_of_rows(self, frame_times_ns: pd.Series) -> Ints:
+        if self.key == "timestamp":
+            return nearest_sample(self.positions, frame_times_ns, SPREADSHEET_ROUNDING_NS)
+        exists = (self.positions >= 0) & (self.positions < len(frame_times_ns))
+        return np.where(exists, self.positions, NO_MATCH)
+
+    def coding(self, frames: pd.DataFrame, recording: str) -> Coding:
+        frame = self.frames_of_rows(frames["timestamp"])
+        if (strays := self.positions[frame == NO_MATCH]).size:
+            raise InputError(
+                f"{self.path}: '{recording}' has no frame with {self.key} {strays[0]} ({len(strays)} of "
+                f"{len(frame)} labelled rows have none). These labels were made for another recording."
+            )
+        votes = np.full((len(frames), len(self.annotators)), MISSING)
+        votes[frame] = self.votes
+        if (repeats := self.positions[(votes[frame] != self.votes).any(axis=1)]).size:
+            raise InputError(f"{self.path}: {self.key} {repeats[0]} has two rows with different labels.")
+        return frame_coding(self.annotators, votes, frames)
+
+
+def recordings_described(reference: Reference, run: Run) -> list[str]:
+    """The recordings that a file is for. Two exports of one recording share its times, and so its labels."""
+    names = list(run.recordings)
+    if len(names) > 1 and reference.key == "timestamp":
+        times = {name: run.frame_labels(name, "timestamp")["timestamp"] for name in names}
+        names = [name for name in names if (reference.frames_of_rows(times[name]) != NO_MATCH).all()]
+        if not names:
+            raise InputError(
+                f"{reference.path}: no recording in the run has frames at all of these times. "
+                "These labels were made for another recording."
+            )
+        if reference.positions.min() > YEAR_2000_NS:
+            return names
+    if len(names) == 1:
+        return names
+    folder = reference.path.resolve().parent
+    named = [name for name in names if name == reference.path.stem]
+    beside = [name for name in names if folder in (run.entry(name).path, run.entry(name).path.parent)]
+    for candidates in (named, beside):
+        if len(candidates) == 1:
+            return candidates
+    raise InputError(
+        f"{reference.path}: its {reference.key} values do not say which recording it is for. Give it as "
+        f"--reference RECORDING={reference.path}, where RECORDING is one of {', '.join(names)}."
+    )
+
+
+def read_label_file(path: Path, annotators: Sequence[str]) -> tuple[Coding, Ints]:
+    """The coding and the automatic codes of a table that holds both, as GazeDepth's do."""
+    columns = _label_columns(annotators)
+    wanted = {"auto": Column(["auto"], "text"), "frame_index": FRAME_INDEX, "fixation_id": FIXATION_ID}
+    table = read_table(path, wanted | columns)
+    if "frame_index" in table:
+        table = table.sort_values("frame_index", kind="stable")
+        if (repeats := table["frame_index"].dropna().loc[lambda index: index.duplicated()]).size:
+            raise InputError(
+                f"{path}: frame_index {repeats.iloc[0]} has two rows. Give a file per recording."
+            )
+    auto = _codes(path, "auto", table["auto"], UNASSIGNED_WORDS)
+    names = [column.headers[0] for column in columns.values()]
+    return frame_coding(names, _votes(path, table, columns), table), np.where(auto == MISSING, NONE, auto)
+
+
+def participant_of_file(path: Path) -> str | None:
+    """GazeDepth's files are named like P7_indoor_labels.csv."""
+    found = re.search(r"(?<![a-z0-9])p\d+(?![a-z0-9])", path.stem, re.IGNORECASE)
+    return found[0].upper() if found else None
+
+
+def _label_columns(annotators: Sequence[str]) -> dict[str, Column]:
+    if not annotators:
+        return {"label": Column(["label", "truth", "manual"], "text", required=False)}
+    return {f"label by {name}": Column([name], "text") for name in annotators}
+
+
+def _votes(path: Path, table: pd.DataFrame, columns: dict[str, Column]) -> Ints:
+    if not all(key in table for key in columns):
+        raise InputError(
+            f"{path}: no column 'label'. Name each column of manual labels with --annotator. "
+            f"The columns are {', '.join(read_table(path).columns)}."
+        )
+    return np.column_stack([_codes(path, column.headers[0], table[key]) for key, column in columns.items()])
+
+
+def _codes(path: Path, header: str, cells: pd.Series, also_missing: set[str] | None = None) -> Ints:
+    rows, distinct = pd.factorize(cells)
+    codes = []
+    for cell in distinct:
+        label = "skip" if cell.lower() in MISSING_WORDS | (also_missing or set()) else manual_label(cell)
+        if label is None:
+            raise InputError(f"{path}: '{cell}' in column '{header}' is none of {', '.join(MANUAL_LABELS)}.")
+        codes.append(CODE_OF[label])
+    return np.array(codes, dtype=np.int64)[rows]

@@ -1,0 +1,63 @@
+"""Accuracy and macro F1 from confusion matrices: manual label by row, automatic label by column."""
+
+import numpy as np
+
+from gazerange.arrays import Floats, Ints
+from gazerange.labels import DISTANCES
+from gazerange.validation.bootstrap import interval
+from gazerange.validation.coding import CATEGORIES, MISSING, NONE
+from gazerange.validation.rates import Rate
+from gazerange.validation.results import Score, Scores
+
+SIDE = len(CATEGORIES)
+DISTANCE_ROWS = (np.arange(SIDE) != NONE)[:, None]
+
+
+def confusions(manual: Ints, automatic: Ints, cluster: Ints, clusters: int) -> Ints:
+    """A matrix for each cluster of frames. Frames without a manual label are left out."""
+    cells = ((cluster * SIDE + manual) * SIDE + automatic)[manual != MISSING]
+    return np.bincount(cells, minlength=clusters * SIDE**2).reshape(clusters, SIDE, SIDE)
+
+
+def scores(by_unit: Ints, resampled: Floats) -> Scores:
+    """From each independent unit's matrix, and the summed matrix of each resample of those units."""
+    confusion = by_unit.sum(axis=0)
+    paper = _score(by_unit * DISTANCE_ROWS, resampled * DISTANCE_ROWS)
+    return Scores(
+        **dict(paper),
+        accuracy_when_assigned=Rate.of(paper.correct, paper.correct + paper.wrong),
+        including_none=_score(by_unit, resampled),
+        confusion={
+            manual: dict(zip((*DISTANCES, "unassigned"), row, strict=True))
+            for manual, row in zip(CATEGORIES, confusion.tolist(), strict=True)
+        },
+    )
+
+
+def _score(by_unit: Ints, resampled: Floats) -> Score:
+    confusion = by_unit.sum(axis=0)
+    units = int(by_unit.any(axis=(1, 2)).sum())
+    frames, correct, abstained = confusion.sum(), confusion.trace(), confusion[:NONE, NONE].sum()
+    return Score(
+        frames=frames,
+        correct=correct,
+        wrong=frames - correct - abstained,
+        abstained=abstained,
+        accuracy=float(_accuracy(confusion)) if frames else None,
+        accuracy_interval=interval(_accuracy(resampled), units),
+        macro_f1=float(_macro_f1(confusion)) if frames else None,
+        macro_f1_interval=interval(_macro_f1(resampled), units),
+    )
+
+
+def _accuracy(confusion: Floats | Ints) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return confusion.trace(axis1=-2, axis2=-1) / confusion.sum(axis=(-2, -1))
+
+
+def _macro_f1(confusion: Floats | Ints) -> Floats:
+    """Averaged over the classes that the manual labels contain."""
+    manual, automatic = confusion.sum(axis=-1), confusion.sum(axis=-2)
+    f1 = 2 * confusion.diagonal(axis1=-2, axis2=-1) / np.maximum(manual + automatic, 1)
+    with np.errstate(invalid="ignore"):
+        return f1.sum(axis=-1) / (manual > 0).sum(axis=-1)

@@ -1,0 +1,156 @@
+"""`gazerange validate`: score automatic labels against people's."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from gazerange.errors import InputError, explain
+from gazerange.files import write_text
+from gazerange.runner import Runner
+from gazerange.runs.run import Run
+from gazerange.validation.coding import automatic_codes
+from gazerange.validation.manual_labels import manual_coding, manual_files
+from gazerange.validation.references import (
+    Reference,
+    participant_of_file,
+    read_label_file,
+    recordings_described,
+)
+from gazerange.validation.results import Score, Validation
+from gazerange.validation.summary import summarise
+from gazerange.validation.tallies import Tally, figures, joined, tally
+
+log = logging.getLogger(__name__)
+
+VALIDATION_FILE = Path("validation", "validation.json")
+FRAME_COLUMNS = ("timestamp", "auto", "fixation_id", "reason", "vergence_label")
+
+PathLike = str | Path
+References = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
+
+
+def validate(
+    source: Run | PathLike | Sequence[PathLike],
+    reference: References = (),
+    *,
+    annotators: Sequence[str] = (),
+    runner: Runner | None = None,
+) -> Validation:
+    """Score a run, or tables that hold both `auto` and people's labels.
+
+    A run is scored against its manual labels, or else against `reference`: tables of labels by frame,
+    optionally by recording name. The result is saved in the run. `annotators` picks people from the manual
+    labels, or names the columns of a table.
+    """
+    runner = runner or Runner()
+    annotators = list(dict.fromkeys([annotators] if isinstance(annotators, str) else annotators))
+    if isinstance(source, Run):
+        return _validate_run(source, reference, annotators, runner)
+    paths = _paths(source)
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such run or file.")
+    if len(paths) == 1 and paths[0].is_dir():
+        return _validate_run(Run.open(paths[0]), reference, annotators, runner)
+    if not paths or any(path.is_dir() for path in paths):
+        raise InputError("give one run, or any number of label files")
+    if reference:
+        raise InputError("--reference goes with a run. For label files, name their columns with --annotator.")
+    return _validate_files(paths, annotators, runner)
+
+
+def score_against_truth(run: Run | PathLike, recording: str, truth: PathLike) -> Score:
+    """One recording's `correct` and scored `frames`, `none` frames included. Nothing is saved."""
+    return figures(
+        _tally_recording(Run.open(run), recording, Reference.read(Path(truth)))
+    ).majority.including_none
+
+
+def references_by_recording(run: Run, given: References, annotators: Sequence[str]) -> dict[str, Reference]:
+    if isinstance(given, Mapping):
+        named = [f"{name}={path}" for name, path in given.items() if run.entry(name)]
+        return references_by_recording(run, named, annotators)
+    found: dict[str, Reference] = {}
+    for text in map(str, [given] if isinstance(given, PathLike) else given):
+        name = next((name for name in run.recordings if text.startswith(f"{name}=")), None)
+        if name is None and "=" in text and not Path(text).exists():
+            run.entry(text.partition("=")[0])
+        reference = Reference.read(Path(text.removeprefix(f"{name}=") if name else text), annotators)
+        for recording in [name] if name else recordings_described(reference, run):
+            if found.setdefault(recording, reference).path != reference.path:
+                raise InputError(f"{found[recording].path} and {reference.path} are both for '{recording}'.")
+    return found
+
+
+def _validate_run(run: Run, reference: References, annotators: Sequence[str], runner: Runner) -> Validation:
+    labels: Mapping[str, Reference | dict[str, Path]]
+    if not run.recordings:
+        raise InputError(f"{run.folder}: no recording in this run could be labelled.")
+    if reference:
+        labels = tables = references_by_recording(run, reference, annotators)
+        origin = ", ".join(dict.fromkeys(table.path.name for table in tables.values()))
+    else:
+        labels, origin = manual_files(run, annotators), "the run's manual labels"
+    if not labels:
+        raise InputError(
+            f"{run.folder}: no manual labels yet. Make some with `gazerange annotate RUN --annotator NAME`, "
+            "or give a table of labels by frame with --reference."
+        )
+    tallies = {name: runner.call(name, partial(_tally_recording, run, name, labels[name])) for name in labels}
+    result = _validation(origin, tallies)
+    result.not_validated = [name for name in run.recordings if name not in labels]
+    try:
+        write_text(run.folder / VALIDATION_FILE, result.model_dump_json(indent=2) + "\n")
+    except OSError as error:
+        log.warning("The result was not saved. %s", explain(error))
+    return result
+
+
+def _tally_recording(run: Run, name: str, labels: Reference | dict[str, Path]) -> Tally:
+    frames = run.frame_labels(name, *FRAME_COLUMNS)
+    coding = (
+        labels.coding(frames, name)
+        if isinstance(labels, Reference)
+        else manual_coding(run, name, labels, frames)
+    )
+    return tally(
+        run.entry(name).participant or name,
+        coding,
+        auto=automatic_codes(frames["auto"]),
+        vergence=automatic_codes(frames["vergence_label"]),
+        ignored=(frames["reason"] == "outside_task").to_numpy(),
+    )
+
+
+def _validate_files(paths: Sequence[Path], annotators: Sequence[str], runner: Runner) -> Validation:
+    paths = list({path.resolve(): path for path in paths}.values())
+    stems = [path.stem for path in paths]
+    tallies = {}
+    for path in paths:
+        name = path.stem if stems.count(path.stem) == 1 else path.with_suffix("").as_posix()
+        coding, auto = runner.call(name, partial(read_label_file, path, annotators))
+        tallies[name] = tally(participant_of_file(path) or name, coding, auto)
+    labelled = {name: counted for name, counted in tallies.items() if counted.clusters}
+    if not labelled:
+        raise InputError(f"{paths[0]}: no frame has a manual label.")
+    result = _validation("the files' own columns", labelled)
+    result.not_validated = [name for name in tallies if name not in labelled]
+    return result
+
+
+def _validation(origin: str, tallies: Mapping[str, Tally]) -> Validation:
+    recordings = {name: figures(counted) for name, counted in tallies.items()}
+    participants = {}
+    for participant in dict.fromkeys(counted.participant for counted in tallies.values()):
+        own = [name for name, counted in tallies.items() if counted.participant == participant]
+        alone = len(own) == 1
+        participants[participant] = (
+            recordings[own[0]] if alone else figures(joined([tallies[n] for n in own]))
+        )
+    summary = summarise(list(participants.values()))
+    return Validation(reference=origin, recordings=recordings, participants=participants, summary=summary)
+
+
+def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
+    return [Path(path) for path in ([given] if isinstance(given, PathLike) else given)]
