@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from gazerange.errors import InputError, explain
-from gazerange.recordings import neon_cloud, neon_native
+from gazerange.recordings import glasses_tools, neon_cloud, neon_native, plain, pupil_core, tobii_g3
 from gazerange.recordings.folder import UNFINISHED_PATTERNS, Folder
 from gazerange.recordings.names import unique_names
 from gazerange.recordings.recording import Recording
@@ -17,7 +17,7 @@ from gazerange.times import NS_PER_S
 Paths = str | Path | Sequence[str | Path]
 
 # Each has `recognises(folder)` and `read(folder)`. The first that recognises a folder reads it.
-READERS = (neon_native, neon_cloud)
+READERS = (neon_native, glasses_tools, tobii_g3, pupil_core, neon_cloud, plain)
 ARCHIVE_PATTERNS = ("*.zip", "*.7z", "*.rar", "*.tar", "*.tar.gz", "*.tgz")
 MAX_LENGTH_H = 12
 
@@ -116,10 +116,9 @@ def _surface_export(folder: Folder) -> str | None:
 
 
 def _check_times(recording: Recording) -> None:
-    frames_s, gaze_s = (
-        times_ns[[0, -1]] / NS_PER_S
-        for times_ns in (recording.frame_times_ns, recording.gaze["timestamp_ns"].to_numpy())
-    )
+    gaze_ns = recording.gaze["timestamp_ns"].to_numpy()
+    frames_ns = recording.frame_times_ns if len(recording.frame_times_ns) else gaze_ns
+    frames_s, gaze_s = frames_ns[[0, -1]] / NS_PER_S, gaze_ns[[0, -1]] / NS_PER_S
     if gaze_s[1] < frames_s[0] or gaze_s[0] > frames_s[1]:
         raise InputError(
             f"{recording.path}: the gaze ({gaze_s[0]:.1f} to {gaze_s[1]:.1f} s) and the video "

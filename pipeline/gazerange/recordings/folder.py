@@ -10,6 +10,7 @@ from typing import Any
 from gazerange.errors import InputError
 from gazerange.files import read_text
 from gazerange.recordings.video import Video
+from gazerange.tables import has_column
 
 VIDEO_PATTERNS = ("*.mp4", "*.mov", "*.m4v", "*.mkv", "*.avi")
 UNFINISHED_PATTERNS = ("*.crdownload", "*.part", "*.download")
@@ -51,6 +52,14 @@ class Folder:
             f"{self.path / names[0]}: missing. If the download was still running when it was unzipped, "
             "unzip it again."
         )
+
+    def has_column(self, name: str, *headers: str) -> bool:
+        """False for an absent or unreadable table too: its reader will say what is wrong."""
+        try:
+            path = next((self.path / own for own in self.names if own.lower() == name.lower()), None)
+            return path is not None and has_column(path, headers)
+        except InputError:
+            return False
 
     def only_video(self, ignoring: Iterable[str] = ()) -> Video | None:
         ignored = self.matching(*ignoring)

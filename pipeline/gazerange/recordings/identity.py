@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from gazerange.errors import InputError, suggestion
 from gazerange.recordings.names import comparable
@@ -53,7 +55,7 @@ def identify(
 
 
 def read_recording_table(path: str | Path, names: Iterable[str] | None = None) -> dict[str, RecordingRow]:
-    """The user's table, by recording. Given the recordings' `names`, a row for any other is an error."""
+    """The user's table, by recording. Giving the recordings' `names` catches mistyped ones."""
     path = Path(path)
     cells = read_table(path, COLUMNS)
     if len(cells.columns) == 1:
@@ -61,16 +63,28 @@ def read_recording_table(path: str | Path, names: Iterable[str] | None = None) -
             f"{path}: none of its columns ({', '.join(read_headers(path))}) says anything about a recording. "
             f"Known: {', '.join(list(COLUMNS)[1:])}."
         )
-    known = {comparable(name): name for name in (cells["recording"] if names is None else names)}
     table = {}
-    for row in cells.to_dict("records"):
-        if not (name := known.get(comparable(row["recording"]))):
-            raise InputError(
-                f"{path}: there is no recording '{row['recording']}'. {suggestion(row['recording'], known.values())}"
-            )
-        if name in table:
-            raise InputError(f"{path}: recording '{name}' has two rows.")
+    for name, row in by_recording(path, cells, names).items():
         right, down = (0.0 if math.isnan(px := row.get(f"gaze_offset_{axis}", 0.0)) else px for axis in "xy")
         texts = {key: row.get(key, "") for key in ("participant", "session", "task")}
         table[name] = RecordingRow(**texts, gaze_offset_px=(right, down))
     return table
+
+
+def by_recording(path: Path, cells: pd.DataFrame, names: Iterable[str] | None) -> dict[str, dict[Any, Any]]:
+    """The rows of a user's table under the names of the recordings in its `recording` column."""
+    known = {comparable(name): name for name in (cells["recording"] if names is None else names)}
+    rows, strangers = {}, []
+    for row in cells.to_dict("records"):
+        if not (name := known.get(comparable(row["recording"]))):
+            strangers.append(row["recording"])
+        elif name in rows:
+            raise InputError(f"{path}: recording '{name}' has two rows.")
+        else:
+            rows[name] = row
+    # A whole study's table may serve for a part of it, unless a spare row could be a mistyped name.
+    if strangers and (rowless := [name for name in known.values() if name not in rows]):
+        raise InputError(
+            f"{path}: there is no recording '{strangers[0]}'. {suggestion(strangers[0], rowless)}"
+        )
+    return rows

@@ -38,7 +38,8 @@ EYE_STATES = {
     }.items()
 }
 FRAME_TIME_NAMES = ("world_timestamps.csv", "scene_timestamps.csv")
-COMPANION_NAMES = ("3d_eye_states.csv", "scene_camera.json", "saccades.csv")
+COMPANION_NAMES = ("3d_eye_states.csv", "scene_camera.json")
+INVISIBLE_SIZE_PX = (1088, 1080)
 OTHER_VIDEOS = ("eye*.mp4", "neon sensor module*.mp4")
 
 
@@ -46,7 +47,11 @@ def recognises(folder: Folder) -> bool:
     """Any one of the export's own files will do, so that a broken export is found and reported."""
     if folder.find(*FRAME_TIME_NAMES, *COMPANION_NAMES, "????????_*.*-*.*.mp4"):
         return True
-    return bool(folder.find("info.json") and folder.find("gaze.csv", "fixations.csv", "imu.csv"))
+    if folder.find("info.json"):
+        return any(
+            folder.has_column(name, "timestamp [ns]") for name in ("gaze.csv", "events.csv", "imu.csv")
+        )
+    return folder.has_column("gaze.csv", "recording id")
 
 
 def read(folder: Folder) -> Recording:
@@ -71,6 +76,7 @@ def read(folder: Folder) -> Recording:
         files=(*(video.paths if video else ()), *filter(None, tables)),
         read_eye_states=partial(_read_eye_states, folder.find("3d_eye_states.csv")),
         read_imu=partial(_read_imu, folder.find("imu.csv"), is_neon=format_name != "invisible-cloud"),
+        usual_size_px=INVISIBLE_SIZE_PX if format_name == "invisible-cloud" else streams.NEON_SIZE_PX,
     )
 
 

@@ -34,12 +34,14 @@ LABEL_STREAMS = ("gaze", "worn", "blinks", "fixations", "events")
 GAZE_RECORD_BYTES = 8  # two float32, the size of an int64 time
 WORN_MATCH_NS = 50_000_000
 CALIBRATION_BYTES = 803
+EMPTY_VIDEO_BYTES = 10_000
 # The phone notes the times of a few frames that it then has no time to write.
 MAX_SPARE_FRAME_TIMES = 60
 
 
 def recognises(folder: Folder) -> bool:
-    return bool(folder.find(f"{SCENE} ps*", *STREAM_FILES["gaze"]))
+    has_gaze = folder.find(*STREAM_FILES["gaze"]) and not folder.find("info.player.json")
+    return bool(has_gaze or folder.find(f"{SCENE} ps*"))
 
 
 def read(folder: Folder) -> Recording:
@@ -48,8 +50,7 @@ def read(folder: Folder) -> Recording:
             f"{folder.path}: Pupil Invisible's native format is not read. "
             "Download 'Timeseries Data + Scene Video' from Pupil Cloud."
         )
-    time_paths = sorted(folder.matching(f"{SCENE} ps*.time"), key=_part_number)
-    video = _video(folder, time_paths)
+    video, time_paths = _scene(folder)
     events, lens_path = _stream(folder, "events"), folder.find("calibration.bin")
     label_files = [path for name in LABEL_STREAMS for path in folder.matching(*STREAM_FILES[name])]
     return Recording(
@@ -65,6 +66,7 @@ def read(folder: Folder) -> Recording:
         files=(*(video.paths if video else ()), *time_paths, *label_files, *filter(None, [lens_path])),
         read_eye_states=partial(_read_eye_states, folder),
         read_imu=partial(_read_imu, folder),
+        usual_size_px=streams.NEON_SIZE_PX,
     )
 
 
@@ -74,15 +76,18 @@ def _part_number(path: Path) -> int:
     raise InputError(f"{path}: not named as a part (ps1, ps2, ...). If it is a copy, move it out.")
 
 
-def _video(folder: Folder, time_paths: list[Path]) -> Video | None:
-    video_paths = sorted(folder.matching(f"{SCENE} ps*.mp4"), key=_part_number)
+def _scene(folder: Folder) -> tuple[Video | None, list[Path]]:
+    video_paths, time_paths = (
+        sorted(folder.matching(f"{SCENE} ps*{suffix}"), key=_part_number) for suffix in (".mp4", ".time")
+    )
     for path in video_paths or time_paths or [folder.path / f"{SCENE} ps1.mp4"]:
         folder.require(path.with_suffix(".time").name)
-    if not video_paths:
-        return None
     # A part in which the camera never started has no times, and no video or an empty one.
-    time_paths[:] = [path for path in time_paths if path.stat().st_size] or time_paths
-    return Video(tuple(folder.require(path.with_suffix(".mp4").name) for path in time_paths))
+    if not video_paths:
+        return None, [path for path in time_paths if path.stat().st_size] or time_paths
+    filmed = [path.stem for path in video_paths if path.stat().st_size > EMPTY_VIDEO_BYTES]
+    time_paths = [path for path in time_paths if path.stat().st_size or path.stem in filmed] or time_paths
+    return Video(tuple(folder.require(path.with_suffix(".mp4").name) for path in time_paths)), time_paths
 
 
 def _frame_times(time_paths: list[Path], video: Video | None) -> Ints:
@@ -92,9 +97,8 @@ def _frame_times(time_paths: list[Path], video: Video | None) -> Ints:
         part = Video((video.paths[position],)) if video else None
         if part and len(times_ns) - part.frame_count <= min(MAX_SPARE_FRAME_TIMES, part.frame_count // 2):
             times_ns = times_ns[: part.frame_count]
-        if part or len(times_ns):
-            parts.append(streams.frame_times(path, times_ns, part))
-    joined = np.concatenate(parts) if parts else streams.frame_times(time_paths[0], [], None)
+        parts.append(streams.frame_times(path, times_ns, part))
+    joined = np.concatenate(parts)
     if (np.diff(joined) < 0).any():
         raise InputError(f"{time_paths[0].parent}: the parts overlap in time. Are they of one recording?")
     return joined

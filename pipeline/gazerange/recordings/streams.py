@@ -11,6 +11,7 @@ from gazerange.errors import InputError
 from gazerange.recordings.video import Video
 from gazerange.times import NO_MATCH, NS_PER_S, containing_interval
 
+NO_FRAMES: Ints = np.empty(0, dtype=np.int64)
 EYES = ("left", "right")
 EYE_STATE_COLUMNS = [
     f"{eye}_{name}"
@@ -18,6 +19,7 @@ EYE_STATE_COLUMNS = [
     for name in ("pupil_mm", "centre_x_mm", "centre_y_mm", "centre_z_mm", "axis_x", "axis_y", "axis_z")
 ]
 GYRO_COLUMNS = ["gyro_x_deg_s", "gyro_y_deg_s", "gyro_z_deg_s"]
+NEON_SIZE_PX = (1600, 1200)
 NEON_IMU_TILT_DEG = -102  # about x, from the scene camera's axes to the IMU's
 
 
@@ -116,3 +118,12 @@ def sample_table(times_ns: ArrayLike, values: ArrayLike, columns: list[str]) -> 
 def neon_imu_to_camera(vectors: ArrayLike) -> Floats:
     cosine, sine = np.cos(np.radians(NEON_IMU_TILT_DEG)), np.sin(np.radians(NEON_IMU_TILT_DEG))
     return np.asarray(vectors) @ np.array([[1, 0, 0], [0, cosine, -sine], [0, sine, cosine]])
+
+
+def usable_gaze(gaze: pd.DataFrame) -> pd.DataFrame:
+    return gaze[gaze["worn"] & ~gaze["blink"] & gaze["x_px"].notna()]
+
+
+def runs_of(flags: Bools) -> Ints:
+    """The start and the end (exclusive) of each stretch of True."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

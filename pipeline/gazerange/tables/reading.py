@@ -1,6 +1,6 @@
 """Reading tables. Cells are read as text and converted afterwards, so no time passes through a float."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,7 @@ from gazerange.tables.layout import Layout, find_layout
 
 MAX_ROWS = 10_000_000
 BATCH_ROWS = 20_000
+MIN_MACHINE_WRITTEN_LINES = 30  # in a shorter file, a lone short last row may well have been typed
 TEXT = Column([], "text")
 
 
@@ -32,8 +33,9 @@ def read_table(path: str | Path, columns: Mapping[str, Column] | None = None) ->
             table[name] = converted(cells[str(position)], columns[name], layout.separator)
         except CellError as error:
             value = cells[str(position)][error.row].as_py()
+            shown = repr(value[:60]) if value else "an empty cell"
             raise InputError(
-                f"{path}, line {_line_of(layout, error.row)}: {repr(value[:60]) if value else 'an empty cell'} "
+                f"{path}, line {_line_of(layout, error.row)}: {shown} "
                 f"in column '{layout.headers[position]}' {error.cause}"
             ) from None
     return pd.DataFrame(table, copy=False)
@@ -42,6 +44,11 @@ def read_table(path: str | Path, columns: Mapping[str, Column] | None = None) ->
 def read_headers(path: str | Path) -> list[str]:
     """The names that `read_table(path)` gives the columns that have a header."""
     return [header for header in _unescaped(_layout(path).headers) if header]
+
+
+def has_column(path: str | Path, headers: Sequence[str]) -> bool:
+    layout = _layout(path, {"": Column(headers, "text")})
+    return not set(map(header_key, headers)).isdisjoint(map(header_key, layout.headers))
 
 
 def read_first_row(path: str | Path) -> dict[str, str]:
@@ -143,6 +150,7 @@ def _read_ragged(layout: Layout, positions: list[int]) -> pa.Table:
     """Short rows are padded, as typed files leave out empty cells at the end of a row."""
     width, schema, rows = len(layout.headers), _schema(positions), layout.rows()
     batches: list[pa.RecordBatch] = []
+    short_lines, line = [], 0
     while some := list(islice(rows, BATCH_ROWS)):
         _check_rows(layout, len(batches) * BATCH_ROWS + len(some))
         for line, cells in some:
@@ -151,8 +159,12 @@ def _read_ragged(layout: Layout, positions: list[int]) -> pa.Table:
                     f"{layout.path}, line {line}: has {len(cells)} cells, but the header has {width}. "
                     f"Put quotes round any value with a {layout.separator!r} in it."
                 )
-            cells += [""] * (width - len(cells))
+            if len(cells) < width:
+                short_lines.append(line)
+                cells += [""] * (width - len(cells))
         batches.append(pa.record_batch([[cells[n] or None for _, cells in some] for n in positions], schema))
+    if short_lines == [line] and line > MIN_MACHINE_WRITTEN_LINES:
+        raise InputError(f"{layout.path}: ends in the middle of line {line}. It is truncated: copy it again.")
     return pa.Table.from_batches(batches, schema)
 
 

@@ -1,0 +1,115 @@
+"""`gazerange check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gazerange_flows.terminal import JsonFlag, PathsArgument, print_json, print_table, progress_bar, stdout
+
+if TYPE_CHECKING:
+    from gazerange.quality.checks import RecordingCheck, StudyCheck
+    from gazerange.quality.gaze_quality import GazeQuality
+
+QUALITY_HEADERS = ["Gaps", "Mean gap", "Longest", "Data loss", "Outside", "By", "Error"]
+MAX_EVENTS_SHOWN = 8
+
+
+def command(
+    paths: PathsArgument,
+    recordings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of participants, tasks and gaze offsets.")
+    ] = None,
+    calibration_event: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The event at which the wearer looked at a target.")
+    ] = None,
+    target: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="X Y", help="That target's position, in pixels.")
+    ] = None,
+    targets: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of recording, target_x and target_y.")
+    ] = None,
+    every_frame: Annotated[
+        bool, typer.Option("--every-frame", help="Decode all of long videos, to find any corrupt frame.")
+    ] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Say what is in the recordings, and what is wrong with them."""
+    import gazerange
+
+    with progress_bar() as progress:
+        study = gazerange.check(
+            paths,
+            recordings=recordings,
+            calibration_event=calibration_event,
+            target_px=target,
+            targets=targets,
+            every_frame=every_frame,
+            progress=progress,
+        )
+    (print_json if json else _print_study)(study)
+    if study.has_errors:
+        raise typer.Exit(1)
+
+
+def _print_study(study: "StudyCheck") -> None:
+    for name, result in study.recordings.items():
+        stdout.print(name, style="bold")
+        for line in _description(result) if result.format else ():
+            stdout.print(f"  {line}")
+        for warning in result.warnings:
+            stdout.print(f"  Warning: {warning}", style="yellow")
+        for error in result.errors:
+            stdout.print(f"  Error: {error}", style="red")
+    by_recording = [
+        (name, *_figures(result.quality, result.angular_error.mean_deg if result.angular_error else None))
+        for name, result in study.recordings.items()
+        if result.quality
+    ]
+    by_participant = [
+        (name, *_figures(result.quality, result.angular_error_deg))
+        for name, result in study.participants.items()
+    ]
+    for title, rows in {"Recording": by_recording, "Participant": by_participant}.items():
+        if rows:
+            stdout.print()
+            print_table([title, *QUALITY_HEADERS], rows)
+    failed = sum(bool(result.errors) for result in study.recordings.values())
+    stdout.print(f"\n{len(study.recordings)} checked, {failed} with errors.")
+
+
+def _description(result: "RecordingCheck") -> list[str]:
+    about = (result.format, f"{result.duration_s:.1f} s", result.participant, result.session, result.task)
+    frames = f"{result.frames:,} frames, {result.frames_without_gaze:,} without gaze"
+    if result.filler_frames is not None:
+        frames += f", {'' if result.every_frame_decoded else 'about '}{result.filler_frames:,} filler"
+    gaze = f"{result.gaze_samples:,} gaze samples at {_shown(result.nominal_rate_hz, '{:g} Hz')}"
+    fixations = (
+        f"{result.fixations:,} fixations" if result.fixations else "no fixations (`label` detects them)"
+    )
+    events = [f"{event.name} at {event.time_s:.1f} s" for event in result.events[:MAX_EVENTS_SHOWN]]
+    if len(result.events) > MAX_EVENTS_SHOWN:
+        events.append(f"and {len(result.events) - MAX_EVENTS_SHOWN} more")
+    return [
+        ", ".join(filter(None, about)),
+        frames,
+        f"{gaze}, {result.not_worn_samples:,} not worn; {result.blinks:,} blinks; {fixations}",
+        f"events: {', '.join(events) or 'none'}",
+    ]
+
+
+def _figures(quality: "GazeQuality", error_deg: float | None) -> list[str]:
+    figures = quality.model_dump()
+    forms = {
+        "gap_share": "{:.2%}",
+        "mean_gap_ms": "{:,.1f} ms",
+        "longest_gap_ms": "{:,.0f} ms",
+        "data_loss": "{:.2%}",
+        "outside_share": "{:.2%}",
+        "mean_overflow_px": "{:.0f} px",
+    }
+    return [*(_shown(figures[name], form) for name, form in forms.items()), _shown(error_deg, "{:.2f} deg")]
+
+
+def _shown(value: float | None, form: str) -> str:
+    return "-" if value is None else form.format(value)

@@ -1,0 +1,166 @@
+"""`gazerange check`: what is in the recordings, and what is wrong with them."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from pydantic import BaseModel
+
+from gazerange.errors import InputError
+from gazerange.progress import Progress, silent
+from gazerange.quality.accuracy import AngularError, Target, angular_error, read_targets
+from gazerange.quality.faults import errors_in, warnings_in
+from gazerange.quality.gaze_quality import GazeQuality, gaze_quality, nominal_rate_hz, pooled
+from gazerange.quality.pictures import count_filler
+from gazerange.recordings.discovery import Paths, find_recordings, open_recording
+from gazerange.recordings.identity import RecordingRow, identify, read_recording_table
+from gazerange.recordings.recording import Recording
+from gazerange.recordings.streams import runs_of
+from gazerange.times import NO_MATCH, NS_PER_MS, NS_PER_S, nearest_sample
+
+GAZE_MATCH_NS = 25 * NS_PER_MS
+
+
+class Event(BaseModel):
+    name: str
+    time_s: float  # from the first frame
+
+
+class RecordingCheck(BaseModel):
+    """A recording that cannot be opened has only its path and an error."""
+
+    path: Path
+    format: str | None = None
+    participant: str = ""
+    session: str = ""
+    task: str = ""
+    has_video: bool = False
+    size_px: tuple[int, int] | None = None
+    duration_s: float = 0
+    frames: int = 0
+    filler_frames: int | None = None
+    every_frame_decoded: bool = False  # otherwise `filler_frames` is an estimate
+    frames_without_gaze: int = 0
+    gaze_samples: int = 0
+    nominal_rate_hz: float | None = None
+    fixations: int = 0  # the tracker's own
+    blinks: int = 0
+    not_worn_samples: int = 0
+    events: list[Event] = []
+    quality: GazeQuality | None = None
+    angular_error: AngularError | None = None
+    errors: list[str] = []
+    warnings: list[str] = []
+
+
+class ParticipantCheck(BaseModel):
+    recordings: list[str]
+    quality: GazeQuality
+    angular_error_deg: float | None  # the mean over recordings that have one
+
+
+class StudyCheck(BaseModel):
+    recordings: dict[str, RecordingCheck]
+    participants: dict[str, ParticipantCheck]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(recording.errors for recording in self.recordings.values())
+
+
+def check(
+    paths: Paths,
+    *,
+    recordings: str | Path | None = None,
+    calibration_event: str | None = None,
+    target_px: tuple[float, float] | None = None,
+    targets: str | Path | None = None,
+    every_frame: bool = False,
+    progress: Progress = silent,
+) -> StudyCheck:
+    """Check every recording at or below `paths`. A recording's faults are reported, not raised.
+
+    `recordings` is the user's table of participants and gaze offsets. The angular error needs
+    `calibration_event` with `target_px`, or `targets`, a table with a position for each recording.
+    """
+    folders = find_recordings(paths)
+    table = read_recording_table(recordings, folders) if recordings else {}
+    aims = read_targets(Path(targets), list(folders), calibration_event) if targets else {}
+    if calibration_event and target_px:
+        aims = dict.fromkeys(folders, Target(calibration_event, target_px)) | aims
+    elif target_px or (calibration_event and not targets):
+        raise InputError("The angular error needs both a calibration event and its target's position.")
+    checks: dict[str, RecordingCheck] = {}
+    for name, folder in folders.items():
+        progress(f"Checking {name}", len(checks), len(folders))
+        checks[name] = _check_folder(name, folder, table, aims.get(name), every_frame)
+    progress("Checked", len(folders), len(folders))
+    return StudyCheck(recordings=checks, participants=_by_participant(checks))
+
+
+def inspect(recording: Recording) -> RecordingCheck:
+    """Everything that can be told without decoding the video."""
+    gaze, frames_ns = recording.gaze, recording.frame_times_ns
+    gaze_ns = gaze["timestamp_ns"].to_numpy()
+    first_ns, last_ns = (frames_ns if len(frames_ns) else gaze_ns)[[0, -1]]
+    nearest = nearest_sample(frames_ns, gaze_ns, GAZE_MATCH_NS)
+    rate_hz = nominal_rate_hz(recording)
+    quality = gaze_quality(recording, rate_hz)
+    return RecordingCheck(
+        path=recording.path,
+        format=recording.format,
+        has_video=recording.video is not None,
+        size_px=recording.size_px,
+        duration_s=(last_ns - first_ns) / NS_PER_S,
+        frames=len(frames_ns),
+        frames_without_gaze=int(np.sum((nearest == NO_MATCH) | np.isnan(gaze["x_px"].to_numpy()[nearest]))),
+        gaze_samples=len(gaze),
+        nominal_rate_hz=rate_hz,
+        fixations=0 if recording.fixations is None else len(recording.fixations),
+        blinks=len(runs_of(gaze["blink"].to_numpy())),
+        not_worn_samples=int((~gaze["worn"]).sum()),
+        events=[
+            Event(name=name, time_s=(time_ns - first_ns) / NS_PER_S)
+            for time_ns, name in zip(recording.events["timestamp_ns"], recording.events["name"], strict=True)
+        ],
+        quality=quality,
+        errors=list(errors_in(recording)),
+        warnings=list(warnings_in(recording, quality)),
+    )
+
+
+def _check_folder(
+    name: str, folder: Path, table: dict[str, RecordingRow], target: Target | None, every_frame: bool
+) -> RecordingCheck:
+    try:
+        recording = open_recording(folder).with_gaze_offset(table.get(name, RecordingRow()).gaze_offset_px)
+    except InputError as error:
+        return RecordingCheck(path=folder, errors=[str(error)])
+    result = inspect(recording)
+    result.participant, result.session, result.task = identify(recording, table, name)
+    try:
+        result.filler_frames, result.every_frame_decoded = count_filler(recording, every_frame)
+    except InputError as error:
+        result.errors.append(str(error))
+    try:
+        result.angular_error = angular_error(recording, target) if target else None
+    except InputError as error:
+        result.warnings.append(f"No angular error: {error}")
+    return result
+
+
+def _by_participant(checks: dict[str, RecordingCheck]) -> dict[str, ParticipantCheck]:
+    groups: dict[str, dict[str, RecordingCheck]] = defaultdict(dict)
+    for name, result in checks.items():
+        if result.quality:
+            groups[result.participant][name] = result
+    participants = {}
+    for participant, group in groups.items():
+        errors_deg = [result.angular_error.mean_deg for result in group.values() if result.angular_error]
+        participants[participant] = ParticipantCheck(
+            recordings=list(group),
+            quality=pooled([result.quality for result in group.values() if result.quality]),
+            angular_error_deg=fmean(errors_deg) if errors_deg else None,
+        )
+    return participants

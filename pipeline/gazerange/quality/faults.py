@@ -1,0 +1,96 @@
+"""What is wrong with a recording that opens. Errors would make labels wrong; warnings only cost labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gazerange.quality.gaze_quality import GazeQuality
+from gazerange.recordings.recording import Recording
+from gazerange.recordings.streams import during, usable_gaze
+from gazerange.times import NS_PER_S
+
+MAX_CENTRE_OFFSET = 0.1  # of the picture; real lenses are within 0.03
+MAX_OVERHANG_S = 5  # Neon's streams start and stop up to about 3 s apart
+MAX_GAP_S = 1
+MAX_DRIFT_S = 0.25
+MAX_SHARE = 0.2  # of gaze that is lost, unusable or outside the picture
+TASK_EVENTS = ("task.start", "task.end")
+
+
+def errors_in(recording: Recording) -> Iterator[str]:
+    if (video := recording.video) and (camera := recording.camera):
+        centre_px = camera.matrix[:2, 2]
+        if (abs(centre_px / video.size_px - 0.5) > MAX_CENTRE_OFFSET).any():
+            yield (
+                f"{video.paths[0]}: the picture is {video.size_px[0]}x{video.size_px[1]}, but the "
+                f"calibration is for about {2 * centre_px[0]:.0f}x{2 * centre_px[1]:.0f}. Gaze would "
+                "land in the wrong place on a resized video: use the original."
+            )
+    first_ns, last_ns = recording.gaze["timestamp_ns"].iloc[[0, -1]]
+    if len(frames_ns := recording.frame_times_ns):
+        first_ns, last_ns = min(first_ns, frames_ns[0]), max(last_ns, frames_ns[-1])
+    fixations = recording.fixations
+    if (
+        fixations is not None
+        and not ((fixations["end_ns"] >= first_ns) & (fixations["start_ns"] <= last_ns)).any()
+    ):
+        yield f"{recording.path}: no fixation lies within the recording. They come from different recordings."
+
+
+def warnings_in(recording: Recording, quality: GazeQuality) -> Iterator[str]:
+    if recording.video is None:
+        yield "There is no scene video, so only a scene with the `fixed` rule can label it."
+    yield from _coverage(recording)
+    yield from _drift(recording)
+    if (unusable := 1 - len(usable_gaze(recording.gaze)) / len(recording.gaze)) > MAX_SHARE:
+        yield f"{unusable:.0%} of gaze samples are lost, in a blink or not worn."
+    if quality.outside_samples > MAX_SHARE * quality.bounded_samples:
+        yield f"{quality.outside_samples / quality.bounded_samples:.0%} of the gaze lies outside the picture."
+    yield from _task_events(recording)
+
+
+def _coverage(recording: Recording) -> Iterator[str]:
+    frames_ns, gaze_ns = recording.frame_times_ns, recording.gaze["timestamp_ns"].to_numpy()
+    if len(frames_ns):
+        start_s, end_s = (gaze_ns[[0, -1]] - frames_ns[[0, -1]]) / NS_PER_S
+        overhangs_s = {
+            "Gaze starts {:.0f} s after the video does.": start_s,
+            "Gaze starts {:.0f} s before the video does.": -start_s,
+            "Gaze runs on for {:.0f} s after the video ends.": end_s,
+            "Gaze stops {:.0f} s before the video ends.": -end_s,
+        }
+        yield from (text.format(seconds) for text, seconds in overhangs_s.items() if seconds > MAX_OVERHANG_S)
+    for name, times_ns in {"video": frames_ns, "gaze": gaze_ns}.items():
+        intervals_s = np.diff(times_ns) / NS_PER_S
+        if count := np.count_nonzero(intervals_s > MAX_GAP_S):
+            gaps = "a gap" if count == 1 else f"{count} gaps, the longest"
+            yield f"The {name} has {gaps} of {intervals_s.max():.1f} s."
+
+
+def _drift(recording: Recording) -> Iterator[str]:
+    """The video file's own clock against the timestamps."""
+    if (video := recording.video) is None:
+        return
+    first = 0
+    for path, part in zip(video.paths, video.packets, strict=True):
+        listed_ns = recording.frame_times_ns[first : first + len(part.times)]
+        first += len(part.times)
+        drift_s = np.ptp(
+            (part.times - part.times[0]) * part.time_base_s - (listed_ns - listed_ns[0]) / NS_PER_S
+        )
+        if drift_s > MAX_DRIFT_S:
+            yield (
+                f"{path.name} disagrees with its timestamps by up to {drift_s:.1f} s, though the counts match. "
+                "That is harmless only if it was converted frame for frame."
+            )
+
+
+def _task_events(recording: Recording) -> Iterator[str]:
+    events, frames_ns = recording.events, recording.frame_times_ns
+    starts_ns, ends_ns = (events["timestamp_ns"][events["name"] == name].to_numpy() for name in TASK_EVENTS)
+    if len(starts_ns) != len(ends_ns):
+        yield f"There are {len(starts_ns)} task.start events and {len(ends_ns)} task.end events."
+    elif (ends_ns <= starts_ns).any():
+        yield "A task.end event comes before its task.start."
+    elif len(starts_ns) and len(frames_ns) and not during(frames_ns, starts_ns, ends_ns).any():
+        yield "No frame lies between task.start and task.end."
