@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from gazerange.synthetic.generator import Generated, Kind, generate_recording
+from gazerange.synthetic.generator import Generated, generate_recording
+from gazerange.synthetic.script import Kind
 
 LONG_S, QUICK_S = 15 * 60, 20
 

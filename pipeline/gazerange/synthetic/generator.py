@@ -1,13 +1,9 @@
-"""Recordings with known truth, written as Pupil Cloud exports. docs/generated-recordings.md describes them."""
+"""Recordings with known truth, written as Pupil Cloud exports."""
 
 import json
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
 
-import cv2
 import numpy as np
 import pandas as pd
 import tomlkit
@@ -22,16 +18,15 @@ from gazerange.recordings.video_writer import write_video
 from gazerange.synthetic import room, street
 from gazerange.synthetic.looking import SAMPLE_RATE_HZ, look, true_labels
 from gazerange.synthetic.painting import pictures, true_detections
-from gazerange.synthetic.view import FOCAL_LENGTH, View
+from gazerange.synthetic.script import Kind, Script
+from gazerange.synthetic.teaching import taught_scene
+from gazerange.synthetic.view import FOCAL_LENGTH
 from gazerange.tables import write_table
 from gazerange.times import NS_PER_S, nearest_sample
-
-Kind = Literal["objects", "zones"]
 
 START_NS = 1_750_000_000_000_000_123
 DETECTOR = "detr-resnet-50"
 TEACHING_VIEWS, TEACHING_VIEW_S = 5, 0.2
-EXAMPLES_PER_THING = 2
 # With these, a pixel spans the same angle all over the picture, as it nearly does in Neon's.
 DISTORTION = [4 / 15, 0, 0, 0, 0, 3 / 5, 0, 0]
 
@@ -68,45 +63,6 @@ class Generated:
         return self.path.with_name(f".{self.path.name}-teaching")
 
 
-@dataclass(frozen=True)
-class Script:
-    """Everything that decides a recording."""
-
-    kind: Kind
-    seconds: float
-    seed: tuple[int, ...]
-    size_px: tuple[int, int]
-    view_s: float
-
-    def random(self, *purpose: int) -> np.random.Generator:
-        return np.random.default_rng([*purpose, *self.seed])
-
-    def frame_times_s(self) -> Floats:
-        """About 30 a second, with jitter and the odd early or dropped frame."""
-        rng, most = self.random(1), int(self.seconds * 33) + 9
-        steps = rng.choice([0.4, 1, 2], most, p=[0.015, 0.975, 0.01]) / 30 + rng.normal(0, 0.0004, most)
-        times_s = np.concatenate([[0], steps.cumsum()])
-        return times_s[times_s < self.seconds]
-
-    def stretches(self) -> Iterator[tuple[View, float, float]]:
-        """Each view, with when it starts and ends."""
-        if self.kind == "zones":
-            yield room.room_view(self.size_px, 2 * self.view_s, self.random(2)), 0, self.seconds
-            return
-        starts_s = np.arange(max(1, np.ceil(self.seconds / self.view_s - 0.1))) * self.view_s
-        for number, (start_s, end_s) in enumerate(pairwise([*starts_s, self.seconds])):
-            yield (
-                street.street_view(self.size_px, start_s, self.view_s, self.random(2, number)),
-                start_s,
-                end_s,
-            )
-
-    def each_frame(self, of: Callable[[View, Floats], Iterator[Any]]) -> Iterator[Any]:
-        times_s = self.frame_times_s()
-        for view, start_s, end_s in self.stretches():
-            yield from of(view, times_s[(times_s >= start_s) & (times_s < end_s)])
-
-
 def generate_recording(
     folder: str | Path,
     kind: Kind,
@@ -131,7 +87,7 @@ def generate_recording(
     if kind == "objects":
         lesson = Script(kind, TEACHING_VIEWS * TEACHING_VIEW_S, (seed, 2), size_px, TEACHING_VIEW_S)
         _write_recording(Generated(generated.teaching), lesson, wearer)
-        write_text(generated.examples, tomlkit.dumps(_taught_scene(lesson, f"../{generated.teaching.name}")))
+        write_text(generated.examples, tomlkit.dumps(taught_scene(lesson, f"../{generated.teaching.name}")))
     if detections:
         _write_detections(generated.detections, script)
     _write_recording(generated, script, wearer)
@@ -192,26 +148,3 @@ def _write_detections(path: Path, script: Script) -> None:
                 for one in detections
             ]
             print(json.dumps({"frame_index": frame_index, "detections": listed}), file=file)
-
-
-def _taught_scene(lesson: Script, recording: str) -> dict[str, Any]:
-    """A box round each thing in the views where most of it shows, as a user would choose."""
-    times_s = lesson.frame_times_s()
-    sightings: dict[str, list[tuple[float, dict[str, Any]]]] = {}
-    for view, start_s, _ in lesson.stretches():
-        frame = int(np.searchsorted(times_s, start_s))
-        [detections] = true_detections(view, times_s[[frame]])
-        for detection in detections:
-            index = [thing.phrase for thing in view.things].index(detection.name)
-            scale = abs(np.linalg.det(view.to_picture(times_s[[frame]], index)[0]))
-            whole = scale * cv2.contourArea(view.things[index].cutout.outline.astype(np.float32))
-            example = {"recording": recording, "frame": frame, "box": list(map(int, detection.box))}
-            sightings.setdefault(detection.name, []).append(
-                (cv2.contourArea(detection.outline[0]) / whole, example)
-            )
-    objects = {}
-    for part in street.PARTS:
-        if part.distance:
-            best = sorted(sightings[part.name], key=lambda sighting: -sighting[0])[:EXAMPLES_PER_THING]
-            objects[part.name] = {"distance": part.distance, "examples": [example for _, example in best]}
-    return {"rule": "objects", "objects": objects}

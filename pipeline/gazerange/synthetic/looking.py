@@ -18,7 +18,7 @@ JITTER_DEG = 0.08
 DRIFT_DEG = 0.15  # over one fixation
 BESIDE_DEG = 2.0
 EDGE_DEG = 0.5
-# A quarter of the fixations rest on nothing that has a distance, half of those just beside something that has.
+# Shares of fixations. `beside` is on nothing that has a distance, but close to something that has.
 AIMS = {**dict.fromkeys(DISTANCES, 0.25), "beside": 0.125, "none": 0.125}
 
 

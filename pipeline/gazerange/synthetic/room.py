@@ -17,6 +17,13 @@ WALL_SIZE = (2600, 2400)
 TABLE_SIZE = (3000, 1000)
 TABLE_EDGE_Y = 130
 PLATE_Y = 350
+PLACES = [(-480, 260, 150), (480, 250, 150), (-200, 560, 200)]  # x, y and radius of each dish
+DISH_RINGS = [
+    (12, 1.0, (80, 45, 25)),
+    (0, 1.0, (240, 238, 232)),
+    (2, 0.72, (205, 203, 198)),
+    (5, 0.68, (232, 230, 225)),
+]
 HIDDEN, OUT_OF_VIEW = (0.27, 0.42), (0.7, 0.82)  # as shares of a cycle
 
 SCENE = {
@@ -64,11 +71,10 @@ def room_view(size_px: tuple[int, int], cycle_s: float, rng: np.random.Generator
 
     person = Thing(sitter, sitting, "person")
     things = [
-        _standing(_screen(rng), seat_x + rng.uniform(-120, 120), -455, 260, "tv"),
+        _standing(_screen(rng), seat_x + rng.uniform(-120, 120), -455, 300, "tv"),
         person,
         _standing(_table(rng), 0, TABLE_EDGE_Y + TABLE_SIZE[1] / 2, TABLE_SIZE[1], "dining table"),
-        _standing(cutout("flower"), plate_x - 430, 300, 170),
-        _standing(cutout("cup"), plate_x, PLATE_Y, 190, "cup"),
+        _standing(cutout("cup"), plate_x, PLATE_Y, 210, "cup"),
         Thing(sheet, covering),
     ]
     return Room(_wall(rng), things, head, size_px, person)
@@ -80,16 +86,37 @@ def _standing(shape: Cutout, x: float, y: float, height: float, phrase: str | No
 
 
 def _screen(rng: np.random.Generator) -> Cutout:
-    picture = random_part("palace", (420, 232), 0.8, rng)
-    return Cutout.whole(cv2.copyMakeBorder(picture, 12, 18, 12, 12, cv2.BORDER_CONSTANT, value=(14, 14, 16)))
+    """A monitor on its foot, showing a window on a desktop."""
+    image = np.full((340, 460, 3), (24, 24, 28), np.uint8)
+    image[18:262, 18:442] = tinted(random_part("rocket", (424, 244), 0.8, rng), np.array([1.1, 1.5, 2.0]))
+    image[50:200, 60:290] = cv2.resize(photograph("page"), (230, 150), interpolation=cv2.INTER_AREA)
+    image[38:50, 60:290], image[250:262, 18:442] = (40, 90, 220), (200, 205, 215)
+    right_half = [(459, 0), (459, 288), (262, 288), (266, 322), (335, 328), (335, 339)]
+    outline = [*right_half, *((459 - x, y) for x, y in reversed(right_half))]
+    return Cutout(image, np.array(outline, dtype=np.float64))
 
 
 def _table(rng: np.random.Generator) -> Cutout:
-    """Gravel, stretched far enough, passes for the grain of wood."""
+    """Gravel, stretched far enough, passes for the grain of wood. Without a meal, DETR sees no table."""
     strip = photograph("gravel")[:, rng.integers(400) :][:, :40]
     grain = cv2.resize(strip, TABLE_SIZE, interpolation=cv2.INTER_CUBIC)
     wood = tinted(cv2.convertScaleAbs(grain, alpha=0.35, beta=95), np.array([1.2, 0.72, 0.4]))
-    return Cutout.whole(with_grain(wood, 0.08))
+    for x, y, radius in PLACES:
+        _lay_place(wood, x + TABLE_SIZE[0] // 2, y - TABLE_EDGE_Y, radius)
+    return Cutout.whole(with_grain(cv2.GaussianBlur(wood, (0, 0), 1), 0.08))
+
+
+def _lay_place(table: Image, x: int, y: int, radius: int) -> None:
+    """A dish with something on it, between a fork and a knife."""
+    for drop, share, colour in DISH_RINGS:
+        axes = (int(radius * share), int(radius * share * 0.5))
+        cv2.ellipse(table, (x, y + drop), axes, 0, 0, 360, colour, cv2.FILLED, cv2.LINE_AA)
+    food, size = cutout("flower"), (radius, radius // 2)
+    patch = table[y - radius // 4 :, x - radius // 2 :][: size[1], : size[0]]
+    cv2.copyTo(cv2.resize(food.image, size), cv2.resize(food.mask, size), patch)
+    for side in (-1, 1):
+        across = x + side * (radius + 25)
+        cv2.line(table, (across, y - 50), (across + side * 15, y + 70), (200, 200, 205), 9, cv2.LINE_AA)
 
 
 def _wall(rng: np.random.Generator) -> Image:
