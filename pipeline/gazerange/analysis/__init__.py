@@ -1,0 +1,1 @@
+"""The analyses of the GazeDepth paper, on labelled runs."""

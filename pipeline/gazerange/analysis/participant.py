@@ -1,0 +1,87 @@
+"""Everything that is worked out from one participant's recordings in one setting.
+
+Only small tables leave here, so that memory does not grow with the number of participants.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from gazerange.analysis.dwells import count_transitions, find_dwells, time_at_distance
+from gazerange.analysis.results import LabelColumn
+from gazerange.analysis.samples import describe_features, labelled_samples, z_scores
+from gazerange.analysis.settings import Source
+from gazerange.analysis.vergence import find_thresholds, time_transitions
+from gazerange.analysis.windows import cut_windows
+from gazerange.errors import InputError, explain
+
+
+@dataclass
+class Findings:
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    without_eye_states: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def study_participant(labels: LabelColumn, windows_s: tuple[float, ...], sources: list[Source]) -> Findings:
+    found = Findings()
+    frames = [_frames(source, labels) for source in sources]
+    _refuse_double_counting(sources, frames)
+    dwells, samples, settling = [], [], []
+    for number, (source, table) in enumerate(zip(sources, frames, strict=True)):
+        origin = {"run": str(source.run.folder), "recording": source.name}
+        dwells.append(find_dwells(table).assign(**origin))
+        try:
+            eyes = labelled_samples(source.run.open_recording(source.name), table)
+        except (InputError, OSError) as error:
+            found.errors.append(f"{source.name}: {explain(error)}")
+            continue
+        if eyes is None:
+            found.without_eye_states.append(source.name)
+            continue
+        fixations = source.run.fixation_labels(source.name)
+        settling.append(time_transitions(eyes, dwells[-1], fixations).assign(**origin))
+        samples.append(eyes.assign(recording=number, session=source.session))
+
+    every_dwell = pd.concat(dwells)
+    found.tables = {
+        "dwells": every_dwell,
+        "time_at_distance": time_at_distance(every_dwell),
+        "transitions": count_transitions(every_dwell),
+    }
+    if samples:
+        raw = pd.concat(samples, ignore_index=True)
+        scores = z_scores(raw)
+        found.tables |= {
+            "features": describe_features(raw, scores),
+            "thresholds": find_thresholds(raw),
+            "settling": stack(settling),
+            "windows": cut_windows(scores, windows_s),
+        }
+    return found
+
+
+def stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Empty tables are skipped: their columns would turn exact times into floats."""
+    return pd.concat([table for table in tables if len(table)] or [pd.DataFrame()], ignore_index=True)
+
+
+def _frames(source: Source, labels: LabelColumn) -> pd.DataFrame:
+    return source.run.frame_labels(source.name, "timestamp", labels, "reason").rename(
+        columns={labels: "label"}
+    )
+
+
+def _refuse_double_counting(sources: list[Source], frames: list[pd.DataFrame]) -> None:
+    labelled = [table.loc[table["label"] != "", "timestamp"] for table in frames]
+    for (a, a_times), (b, b_times) in combinations(zip(sources, labelled, strict=True), 2):
+        path = a.run.entry(a.name).path
+        # Intervals that meet at one event share a frame.
+        if path == b.run.entry(b.name).path and np.isin(a_times, b_times).sum() > 1:
+            raise InputError(
+                f"{path} is labelled in both {a.run.folder} and {b.run.folder}, and would count twice. "
+                "Analyse one of these runs at a time."
+            )

@@ -1,0 +1,114 @@
+"""An analysis as short tables for people, on a page or in the terminal."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gazerange.analysis.results import Analysis, Row
+from gazerange.labels import DISTANCES
+from gazerange.reports.html_numbers import UNDEFINED, decimal, percent
+
+VERGENCE_NAMES = {
+    "vergence_angle_deg": "Vergence angle",
+    "vergence_distance_m": "Vergence distance",
+    "signed_vergence_deg": "Signed angle",
+}
+ANGLES = [feature for feature in VERGENCE_NAMES if feature.endswith("_deg")]
+
+
+class Table(NamedTuple):
+    headers: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class SettingTables:
+    """Figures are means across participants, with their SD in brackets."""
+
+    analysis: Analysis
+    setting: str
+
+    def rows(self, table: str, **wanted: object) -> list[Row]:
+        wanted["setting"] = self.setting
+        return [row for row in getattr(self.analysis, table) if wanted.items() <= row.items()]
+
+    def distances(self) -> Table:
+        total_s = sum(row["seconds"] for row in self.rows("time_at_distance"))
+        features = VERGENCE_NAMES if self.rows("summary") else {}
+        rows = []
+        for distance in DISTANCES:
+            times = self.rows("time_at_distance", distance=distance)
+            seconds, dwells = (sum(row[key] for row in times) for key in ("seconds", "dwells"))
+            if dwells:
+                means = [self._figure(feature, distance, "mean") for feature in features]
+                rows.append(
+                    [distance, decimal(seconds, 1), percent(seconds / total_s), f"{dwells:,}", *means]
+                )
+        units = [f"{name} ({feature.rpartition('_')[2]})" for feature, name in features.items()]
+        return Table(["Distance", "Seconds", "Share", "Dwells", *units], rows)
+
+    def tests(self) -> Table:
+        rows = [
+            [
+                name,
+                row["distances"],
+                row["test"],
+                row["effect"],
+                decimal(row["effect_size"], 2),
+                decimal(row["statistic"], 2),
+                str(row["participants"]),
+                f"{row['p_holm']:.2g}",
+            ]
+            for feature, name in VERGENCE_NAMES.items()
+            for row in self.rows("statistics", feature=feature)
+            if row["stage"] != "normality"
+        ]
+        return Table(["Feature", "Distances", "Test", "Effect", "Size", "Statistic", "n", "p (Holm)"], rows)
+
+    def thresholds(self) -> Table:
+        measures = ["threshold_deg", "balanced_accuracy", "nearer_margin_deg", "farther_margin_deg"]
+        rows = [
+            [
+                VERGENCE_NAMES[angle],
+                row["distances"],
+                *(self._figure(angle, row["distances"], m) for m in measures),
+            ]
+            for angle in ANGLES
+            for row in self.rows("summary", feature=angle, measure="threshold_deg")
+        ]
+        headers = ["Threshold (deg)", "Balanced accuracy", "Nearer margin (deg)", "Farther margin (deg)"]
+        return Table(["Feature", "Distances", *headers], rows)
+
+    def settling(self) -> Table:
+        measures = ["saccade_ms", "from_label_change_ms", "from_saccade_start_ms", "from_saccade_end_ms"]
+        rows = [
+            [VERGENCE_NAMES[angle], *(self._figure(angle, "any change", measure, 0) for measure in measures)]
+            for angle in ANGLES
+            if self.rows("summary", feature=angle, measure="saccade_ms")
+        ]
+        starts = ["label change", "saccade start", "saccade end"]
+        return Table(["Feature", "Saccade (ms)", *(f"From {start} (ms)" for start in starts)], rows)
+
+    def classifiers(self) -> Table:
+        trials = self.rows("classification", features="all", trained_on=self.setting)
+        rows = [[row["classifier"], f"{row['window_s']:g}", *_scores(row)] for row in trials]
+        return Table(["Classifier", "Window (s)", "Accuracy", "Macro F1"], rows)
+
+    def ablations(self) -> Table:
+        rows = [
+            [row["features"], row["trained_on"], *_scores(row)]
+            for row in self.rows("classification")
+            if (row["features"], row["trained_on"]) != ("all", self.setting)
+        ]
+        return Table(["Features", "Trained on", "Accuracy", "Macro F1"], rows)
+
+    def _figure(self, feature: str, distances: str, measure: str, places: int = 2) -> str:
+        found = self.rows("summary", feature=feature, distances=distances, measure=measure)
+        return _with_sd(found[0]["mean"], found[0]["sd"], places) if found else UNDEFINED
+
+
+def _scores(row: Row) -> list[str]:
+    return [_with_sd(row[score], row[f"{score}_sd"], 3) for score in ("accuracy", "macro_f1")]
+
+
+def _with_sd(mean: float | None, sd: float | None, places: int) -> str:
+    return decimal(mean, places) + ("" if sd is None else f" ({decimal(sd, places)})")

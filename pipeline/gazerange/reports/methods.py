@@ -1,0 +1,84 @@
+"""A methods paragraph, from what run.json records."""
+
+from collections.abc import Iterator
+
+from gazerange.models.pin import ModelPin
+from gazerange.runs.manifest import Manifest
+from gazerange.scenes.scene import Scene, SceneObject
+
+ROLES = {
+    "detector": "Phrases were found",
+    "segmenter": "Outlines were drawn",
+    "matcher": "Examples were matched",
+}
+
+
+def methods_paragraph(manifest: Manifest) -> str:
+    return " ".join(_sentences(manifest))
+
+
+def _sentences(manifest: Manifest) -> Iterator[str]:
+    scene = manifest.scene
+    entries = [entry for entry in manifest.recordings.values() if entry.error is None]
+    program = f"gazerange {manifest.libraries.get('gazerange', '')}".strip()
+    frames = _count(sum(entry.frames for entry in entries), "scene frame")
+    participants = _count(len({entry.participant for entry in entries}), "participant")
+    yield (
+        f"We processed {frames} of {_count(len(entries), 'recording')} from {participants} with {program} "
+        f"(method “{manifest.method}”, rule “{scene.rule}”)."
+    )
+    yield _rule(scene)
+    if scene.rule != "fixed":
+        yield f"The objects were {'; '.join(_object(name, thing) for name, thing in scene.objects.items())}."
+        if scene.counter_examples:
+            yield f"The scene also held {_count(len(scene.counter_examples), 'counter-example')}."
+    if manifest.detections:
+        yield f"Detections were made beforehand and read from {manifest.detections.name}."
+    for role, pin in manifest.models.items():
+        yield f"{ROLES.get(role, f'The {role} was provided')} by {_model(pin)}."
+    if manifest.models:
+        yield f"Models ran on {manifest.device} in {manifest.precision}."
+    if settings := list(_settings(manifest)):
+        yield f"Settings were {', '.join(settings)}."
+    yield f"Only frames from event {scene.task.start} to {scene.task.end} were labelled, where these existed."
+    if shifted := sum(any(entry.gaze_offset_px) for entry in entries):
+        yield f"A gaze offset was added in {_count(shifted, 'recording')}."
+
+
+def _rule(scene: Scene) -> str:
+    if scene.rule == "objects":
+        return "Each frame took the distance of the object under the gaze."
+    if scene.rule == "zones":
+        roles = ", ".join(f"{role.replace('_', ' ')}: {name}" for role, name in scene.zones if name)
+        return (
+            f"Each frame took the distance of the zone under the gaze, with zones set by anchors ({roles})."
+        )
+    if scene.distance:
+        return f"The viewing distance was fixed at {scene.distance}."
+    return f"The viewing distance was fixed within each of {_count(len(scene.intervals), 'interval')}."
+
+
+def _object(name: str, thing: SceneObject) -> str:
+    found_by = [f"“{phrase}”" for phrase in thing.phrases]
+    if thing.examples:
+        found_by.append(_count(len(thing.examples), "example"))
+    facts = [thing.distance, ", ".join(found_by), f"{thing.size_cm:g} cm" if thing.size_cm else ""]
+    return f"{name} ({', '.join(filter(None, facts))})"
+
+
+def _model(pin: ModelPin) -> str:
+    source = f"{pin.repository}, revision {pin.revision}" if pin.revision else "a local model"
+    return f"{pin.name} ({source}, weights SHA-256 {pin.sha256})"
+
+
+def _settings(manifest: Manifest) -> Iterator[str]:
+    scene = manifest.scene
+    names = ["box_threshold", "text_threshold"] if "detector" in manifest.models else []
+    names += ["tolerance_px", "tolerance_deg"] if scene.rule == "objects" else []
+    for name in names:
+        if (value := getattr(scene, name)) is not None:
+            yield f"{name} = {value:g}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,130 @@
+"""The report's tables about a run's labels and recordings."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from gazerange.labels import DISTANCES
+from gazerange.quality.checks import RecordingCheck
+from gazerange.quality.gaze_quality import GazeQuality, pooled
+from gazerange.reports.analysis_tables import Table
+from gazerange.reports.html_numbers import UNDEFINED, decimal, percent
+from gazerange.runs.manifest import AnchorCases
+from gazerange.runs.run import Run
+
+ALL = "All recordings"
+MEANINGS = {
+    "no_video": "The scene camera had no picture",
+    "outside_task": "Outside the task's events",
+    "no_gaze": "No gaze sample close enough in time",
+    "not_worn": "The glasses were off",
+    "blink": "During a blink",
+    "gaze_outside_frame": "Gaze fell outside the picture",
+    "no_object": "None of the scene's objects under the gaze",
+    "no_anchor": "No anchor in view to set the zones",
+    "outside_zones": "Gaze in none of the zones",
+    "": "Cleared by a reviewer",
+}
+CASES = {
+    "both": "Both anchors",
+    "far_only": "Far anchor only",
+    "near_only": "Near anchor only",
+    "neither": "Neither",
+}
+
+
+def label_shares(run: Run, counts: dict[str, Counter[str]]) -> Table:
+    """`counts` are frames by label, with "" for unassigned."""
+    named = [(name, run.entry(name).participant, count) for name, count in counts.items()]
+    if len(named) > 1:
+        named.append((ALL, "", sum(counts.values(), Counter())))
+    rows = [
+        [
+            name,
+            participant,
+            f"{count.total():,}",
+            *(_share(count[label], count.total()) for label in (*DISTANCES, "")),
+        ]
+        for name, participant, count in named
+    ]
+    return Table(["Recording", "Participant", "Frames", "Near", "Middle", "Far", "Unassigned"], rows)
+
+
+def unassigned_reasons(reasons: Counter[str], frames: int) -> Table:
+
+    rows = [
+        [
+            reason,
+            MEANINGS.get(reason, ""),
+            f"{count:,}",
+            _share(count, reasons.total()),
+            _share(count, frames),
+        ]
+        for reason, count in reasons.most_common()
+    ]
+    return Table(["Reason", "Meaning", "Frames", "Of unassigned", "Of all"], rows)
+
+
+def anchor_cases(run: Run) -> Table:
+    """The paper's Table 3, which only the `zones` rule has."""
+    tables = [entry.table3 for entry in run.recordings.values() if entry.table3]
+    stages = [
+        _total(table.before_estimation for table in tables),
+        _total(table.after_estimation for table in tables),
+    ]
+    rows = [
+        [
+            name,
+            *(cell for stage in stages for cell in (f"{stage[case]:,}", _share(stage[case], stage.total()))),
+        ]
+        for case, name in CASES.items()
+        if tables
+    ]
+    return Table(["In view", "Frames before", "Share", "Frames after", "Share"], rows)
+
+
+def second_opinions(run: Run) -> Table:
+    fits = {entry.participant: entry.vergence for entry in run.recordings.values() if entry.vergence}
+    rows = [
+        [
+            participant,
+            ", ".join(fit.classes) or "nothing",
+            fit.note,
+            f"{fit.held_out_correct:,} of {fit.fixations:,}" if fit.classes else UNDEFINED,
+        ]
+        for participant, fit in fits.items()
+    ]
+    return Table(["Participant", "Can name", "Note", "Held-out fixations agreeing"], rows)
+
+
+def data_quality(checks: dict[str, RecordingCheck]) -> Table:
+    qualities = [(name, check.quality) for name, check in checks.items() if check.quality]
+    if len(qualities) > 1:
+        qualities.append((ALL, pooled([quality for _, quality in qualities])))
+    headers = [
+        "Recording",
+        "Gaps",
+        "Mean gap (ms)",
+        "Longest (ms)",
+        "Data loss",
+        "Outside picture",
+        "By (px)",
+    ]
+    return Table(headers, [[name, *_quality_cells(quality)] for name, quality in qualities])
+
+
+def _quality_cells(quality: GazeQuality) -> list[str]:
+    figures = quality.model_dump()
+    gaps, loss, outside = (
+        UNDEFINED if figures[name] is None else f"{figures[name]:.2%}"
+        for name in ("gap_share", "data_loss", "outside_share")
+    )
+    gaps_ms = decimal(figures["mean_gap_ms"], 1), decimal(quality.longest_gap_ms, 0)
+    return [gaps, *gaps_ms, loss, outside, decimal(figures["mean_overflow_px"], 0)]
+
+
+def _total(cases: Iterable[AnchorCases]) -> Counter[str]:
+    return sum((Counter(each.model_dump()) for each in cases), Counter())
+
+
+def _share(part: int, whole: int) -> str:
+    return percent(part / whole if whole else None)
