@@ -43,7 +43,7 @@ def command(
     if as_json:
         return print_json(result)
     stdout.print(f"Reference: {result.reference}")
-    for title, headers, rows in validation_tables(result):
-        stdout.print(f"\n{title}", style="bold")
-        print_table(headers, rows)
+    for table in validation_tables(result):
+        stdout.print(f"\n{table.title}", style="bold")
+        print_table(table.headers, table.rows)
     stdout.print("", *validation_notes(result), sep="\n")

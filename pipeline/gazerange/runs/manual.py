@@ -10,6 +10,7 @@ import pandas as pd
 
 from gazerange.errors import InputError
 from gazerange.labels import DISTANCES
+from gazerange.recordings.names import comparable
 from gazerange.runs.run import Run
 from gazerange.tables import Column, read_table, write_table
 from gazerange.times import NS_PER_MS
@@ -71,12 +72,10 @@ def manual_path(run: Run, annotator: str, recording: str) -> Path:
 def _existing_spelling(path: Path) -> Path:
     if path.exists():
         return path
-    alike = (other for other in sorted(path.parent.glob("*")) if _folded(other.name) == _folded(path.name))
+    alike = (
+        other for other in sorted(path.parent.glob("*")) if comparable(other.name) == comparable(path.name)
+    )
     return next(alike, path)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def manual_label(cell: str) -> str | None:

@@ -13,6 +13,7 @@ class TitledTable(NamedTuple):
     title: str
     headers: list[str]
     rows: list[list[str]]
+    text_columns: int = 1
 
 
 def validation_tables(result: Validation) -> Iterator[TitledTable]:

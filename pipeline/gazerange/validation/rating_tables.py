@@ -1,5 +1,6 @@
 """Reading wide and long tables of ratings into one row per rating."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,8 +8,13 @@ import pandas as pd
 
 from gazerange.errors import InputError, suggestion
 from gazerange.tables import Column, read_table
+from gazerange.validation.references import MISSING_WORDS
 
-UNIT_HEADER = r"|#|unnamed.*|(.*[ _.])?(id|index|unit|item|case|subject|frame|fixation|trial|timestamp)"
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?")
+UNIT_HEADER = re.compile(
+    r"#|unnamed.*|(.*[ _.])?(id|index|unit|item|case|subject|frame|fixation|trial|timestamp)", re.IGNORECASE
+)
+MIN_ROWS_TO_JUDGE = 5
 RATER_HEADERS = {"rater", "coder", "annotator", "observer", "judge"}
 HOW_TO_SAY = "Name the columns that identify a unit with --unit, or each rater's column with --rater."
 
@@ -69,24 +75,31 @@ def _unit_keys(path: Path, cells: pd.DataFrame, headers: Sequence[str]) -> pd.Se
 
 def _rater_columns(path: Path, table: pd.DataFrame, unit: Sequence[str]) -> list[str]:
     """Every other column. One that is plainly not a rater would give a wrong alpha, so it is not taken."""
-    table = table.drop(columns=list(unit))
-    if len(table.columns) > 1 and (found := [name for name in table if str(name).lower() in RATER_HEADERS]):
-        column = table[found[0]].str.lower()
-        if not any(column.isin(table[other].str.lower()).any() for other in table if other != found[0]):
+    columns = {name: table[name].str.lower() for name in table.columns if name not in unit}
+    names_units = [name for name in columns if UNIT_HEADER.fullmatch(name)]
+    raters = [name for name in columns if not (name in names_units and columns[name].is_unique)]
+    values = {name: set(columns[name].unique()) - MISSING_WORDS for name in raters}
+    others = {name: [values[other] for other in raters if other != name and values[other]] for name in raters}
+    for name in raters:
+        if name.lower() in RATER_HEADERS and others[name] and all(map(values[name].isdisjoint, others[name])):
             raise InputError(f"{path}: this is a long table. Give --unit, --rater and --label.")
-    labels_units = table.columns.str.fullmatch(UNIT_HEADER, case=False)
-    values = {name: set(table[name].str.lower()) - {""} for name in table.columns[~labels_units]}
-    for name in table.columns[labels_units]:
-        if not table[name].is_unique and (table[name] != "").any():
+    for name in filter(values.get, raters):
+        if name in names_units or _is_stray(columns[name], values[name], others[name]):
             raise InputError(f"{path}: '{name}' does not look like a rater. {HOW_TO_SAY}")
-    for name, own in values.items():
-        others = [chosen for other, chosen in values.items() if other != name and chosen]
-        numbers_rows = len(own) == len(table) and others and len(own) > 2 * max(map(len, others))
-        unrelated = (
-            own and len(others) > 1 and set.intersection(*others) and own.isdisjoint(set.union(*others))
-        )
-        if numbers_rows or (unrelated and not all(cell[-1].isdigit() and cell[0].isdigit() for cell in own)):
-            raise InputError(f"{path}: '{name}' does not look like a rater. {HOW_TO_SAY}")
-    if not values:
+    if not raters:
         raise InputError(f"{path}: no column of ratings.")
-    return list(values)
+    return raters
+
+
+def _is_stray(cells: pd.Series, own: set[str], others: list[set[str]]) -> bool:
+    """Whether a column names the rows, or holds notes, rather than ratings like the others'."""
+    if not others:
+        return False
+    most = max(map(len, others))
+    counts_up = (pd.to_numeric(cells, errors="coerce").diff()[1:] == 1).all()
+    if len(own) == len(cells) >= MIN_ROWS_TO_JUDGE and len(own) > most * (1 if counts_up else 2):
+        return True
+    is_words = not all(map(NUMBER.fullmatch, own))
+    return (
+        is_words and len(others) > 1 and all(map(own.isdisjoint, others)) and bool(set.intersection(*others))
+    )

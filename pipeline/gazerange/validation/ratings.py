@@ -12,10 +12,10 @@ from gazerange.errors import InputError, suggestion
 from gazerange.labels import DISTANCES
 from gazerange.runs.manual import manual_label
 from gazerange.validation.alpha import LEVELS, Level, Reliability, reliability
-from gazerange.validation.rating_tables import read_long, read_wide
+from gazerange.validation.rating_tables import NUMBER, read_long, read_wide
 from gazerange.validation.references import MISSING_WORDS
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 class Agreement(Reliability):
@@ -99,6 +99,11 @@ def _values(cells: Sequence[str]) -> dict[str, float | str | None]:
     given = {word for word in words.values() if word not in MISSING_WORDS}
     if given & set(DISTANCES) and all(map(manual_label, given)):
         words = {cell: manual_label(word) or "" for cell, word in words.items()}
+    with_comma = [word for word in given if "," in word and NUMBER.fullmatch(word)]
+    if with_comma and all(THOUSANDS.fullmatch(word) for word in with_comma):
+        raise InputError(
+            f"the rating '{min(with_comma)}' could be a decimal or thousands. Use a decimal point."
+        )
     return {cell: _value(word) for cell, word in words.items()}
 
 

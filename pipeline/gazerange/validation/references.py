@@ -12,7 +12,7 @@ from gazerange.arrays import Ints
 from gazerange.errors import InputError
 from gazerange.runs.manual import MANUAL_LABELS, SPREADSHEET_ROUNDING_NS, manual_label
 from gazerange.runs.run import Run
-from gazerange.tables import Column, read_table
+from gazerange.tables import Column, read_headers, read_table
 from gazerange.times import NO_MATCH, NS_PER_S, nearest_sample
 from gazerange.validation.coding import CODE_OF, MISSING, NONE, Coding, frame_coding
 
@@ -82,8 +82,6 @@ def recordings_described(reference: Reference, run: Run) -> list[str]:
                 f"{reference.path}: no recording in the run has frames at all of these times. "
                 "These labels were made for another recording."
             )
-        if reference.positions.min() > YEAR_2000_NS:
-            return names
     if len(names) == 1:
         return names
     folder = reference.path.resolve().parent
@@ -92,6 +90,9 @@ def recordings_described(reference: Reference, run: Run) -> list[str]:
     for candidates in (named, beside):
         if len(candidates) == 1:
             return candidates
+    one_wearer = len({run.entry(name).participant for name in names}) == 1
+    if one_wearer and reference.key == "timestamp" and reference.positions.min() > YEAR_2000_NS:
+        return names
     raise InputError(
         f"{reference.path}: its {reference.key} values do not say which recording it is for. Give it as "
         f"--reference RECORDING={reference.path}, where RECORDING is one of {', '.join(names)}."
@@ -130,7 +131,7 @@ def _votes(path: Path, table: pd.DataFrame, columns: dict[str, Column]) -> Ints:
     if not all(key in table for key in columns):
         raise InputError(
             f"{path}: no column 'label'. Name each column of manual labels with --annotator. "
-            f"The columns are {', '.join(read_table(path).columns)}."
+            f"The columns are {', '.join(read_headers(path))}."
         )
     return np.column_stack([_codes(path, column.headers[0], table[key]) for key, column in columns.items()])
 
