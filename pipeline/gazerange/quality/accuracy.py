@@ -57,7 +57,7 @@ def angular_error(recording: Recording, target: Target) -> AngularError:
     [row] = containing_interval(event_ns, fixations["start_ns"], fixations["end_ns"])
     if row == NO_MATCH:
         raise InputError(f"event '{target.event}' is not within a fixation.")
-    gaze = recording.gaze.drop(index=nearest_sample(event_ns, recording.gaze["timestamp_ns"]))
+    gaze = recording.gaze.drop(index=nearest_sample(event_ns, recording.gaze["timestamp_ns"]).tolist())
     gaze = usable_gaze(gaze[gaze["timestamp_ns"].between(*fixations[["start_ns", "end_ns"]].iloc[row])])
     if gaze.empty:
         raise InputError(f"the fixation at event '{target.event}' has no usable gaze.")

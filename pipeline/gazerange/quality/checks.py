@@ -1,6 +1,8 @@
 """`gazerange check`: what is in the recordings, and what is wrong with them."""
 
+import os
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
@@ -20,6 +22,7 @@ from gazerange.recordings.streams import runs_of
 from gazerange.times import NO_MATCH, NS_PER_MS, NS_PER_S, nearest_sample
 
 GAZE_MATCH_NS = 25 * NS_PER_MS
+MAX_THREADS = 4
 
 
 class Event(BaseModel):
@@ -92,10 +95,15 @@ def check(
     elif target_px or (calibration_event and not targets):
         raise InputError("The angular error needs both a calibration event and its target's position.")
     checks: dict[str, RecordingCheck] = {}
-    for name, folder in folders.items():
-        progress(f"Checking {name}", len(checks), len(folders))
-        checks[name] = _check_folder(name, folder, table, aims.get(name), every_frame)
-    progress("Checked", len(folders), len(folders))
+    progress("Checking", 0, len(folders))
+    # Parsing and decoding both release the interpreter's lock.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+        results = pool.map(
+            lambda name: _check_folder(name, folders[name], table, aims.get(name), every_frame), folders
+        )
+        for name, result in zip(folders, results, strict=True):
+            checks[name] = result
+            progress("Checking", len(checks), len(folders))
     return StudyCheck(recordings=checks, participants=_by_participant(checks))
 
 

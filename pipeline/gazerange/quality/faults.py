@@ -40,6 +40,8 @@ def errors_in(recording: Recording) -> Iterator[str]:
 def warnings_in(recording: Recording, quality: GazeQuality) -> Iterator[str]:
     if recording.video is None:
         yield "There is no scene video, so only a scene with the `fixed` rule can label it."
+    if recording.fixations is None and any(path.name.lower() == "fixations.csv" for path in recording.files):
+        yield "fixations.csv has a header and no rows, so fixations are detected from the gaze."
     yield from _coverage(recording)
     yield from _drift(recording)
     if (unusable := 1 - len(usable_gaze(recording.gaze)) / len(recording.gaze)) > MAX_SHARE:
@@ -80,8 +82,8 @@ def _drift(recording: Recording) -> Iterator[str]:
         )
         if drift_s > MAX_DRIFT_S:
             yield (
-                f"{path.name} disagrees with its timestamps by up to {drift_s:.1f} s, though the counts match. "
-                "That is harmless only if it was converted frame for frame."
+                f"{path.name} disagrees with its timestamps by up to {drift_s:.1f} s, though the counts "
+                "match. That is harmless only if it was converted frame for frame."
             )
 
 

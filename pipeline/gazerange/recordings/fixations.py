@@ -1,8 +1,8 @@
 """Finding fixations where the tracker gives none: a velocity threshold on gaze with head motion removed."""
 
+import cv2
 import numpy as np
 import pandas as pd
-from scipy.ndimage import uniform_filter1d
 
 from gazerange.arrays import Floats, Ints
 from gazerange.recordings.recording import Recording
@@ -91,7 +91,7 @@ def _still_spans(times_s: Floats, steps_deg: Floats) -> Ints:
     steps_deg = np.where(is_gap[:, None], 0, steps_deg)
     path_deg = np.cumsum(np.vstack([np.zeros_like(steps_deg[:1]), steps_deg]), axis=0)
     smoothing = int(VELOCITY_WINDOW_S / usual_s / 2.01) * 2 + 1
-    path_deg = uniform_filter1d(path_deg, smoothing, axis=0, mode="nearest")
+    path_deg = cv2.blur(path_deg, (1, smoothing), borderType=cv2.BORDER_REPLICATE)
 
     middles_s, windows_s = times_s[:-1] + intervals_s / 2, np.maximum(intervals_s, VELOCITY_WINDOW_S)
     before, after = (_interpolated(middles_s + side * windows_s / 2, times_s, path_deg) for side in (-1, 1))

@@ -14,7 +14,7 @@ from gazerange.recordings.video import Video
 from gazerange.tables import Column, read_table
 from gazerange.times import NS_PER_MS
 
-TIME = {"time_ms": Column(["timestamp"], "number")}
+TIME = {"time_ms": Column(["timestamp"], "time")}
 GAZE = TIME | {f"{axis}_px": Column([f"gaze_pos_vid_{axis}"], "number") for axis in "xy"}
 FRAMES = TIME | {"frame_index": Column(["frame_idx"], "number")}
 

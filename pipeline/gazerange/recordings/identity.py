@@ -21,7 +21,14 @@ GAZEDEPTH_NAME = re.compile(
 COLUMNS = {
     "recording": Column(["recording"], "text"),
     **{name: Column([name], "text", required=False) for name in ("participant", "session", "task")},
-    **{name: Column([name], "number", required=False) for name in ("gaze_offset_x", "gaze_offset_y")},
+    **{
+        f"gaze_offset_{axis}": Column(
+            [f"{gaze}offset {axis}{unit}" for gaze in ("gaze ", "") for unit in ("", " [px]")],
+            "number",
+            False,
+        )
+        for axis in "xy"
+    },
 }
 
 
@@ -63,6 +70,8 @@ def read_recording_table(path: str | Path, names: Iterable[str] | None = None) -
             f"{path}: none of its columns ({', '.join(read_headers(path))}) says anything about a recording. "
             f"Known: {', '.join(list(COLUMNS)[1:])}."
         )
+    if ("gaze_offset_x" in cells) != ("gaze_offset_y" in cells):
+        raise InputError(f"{path}: a gaze offset needs two columns, gaze_offset_x and gaze_offset_y.")
     table = {}
     for name, row in by_recording(path, cells, names).items():
         right, down = (0.0 if math.isnan(px := row.get(f"gaze_offset_{axis}", 0.0)) else px for axis in "xy")
@@ -73,6 +82,8 @@ def read_recording_table(path: str | Path, names: Iterable[str] | None = None) -
 
 def by_recording(path: Path, cells: pd.DataFrame, names: Iterable[str] | None) -> dict[str, dict[Any, Any]]:
     """The rows of a user's table under the names of the recordings in its `recording` column."""
+    if (cells["recording"] == "").any():
+        raise InputError(f"{path}: a row names no recording.")
     known = {comparable(name): name for name in (cells["recording"] if names is None else names)}
     rows, strangers = {}, []
     for row in cells.to_dict("records"):

@@ -32,7 +32,7 @@ def unique_names(folders: Iterable[Path]) -> dict[str, Path]:
 
 def comparable(name: str) -> str:
     """macOS and Windows ignore letter case, and macOS also how accents and Hangul are composed."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _name(folder: Path, depth: int) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import av.logging
 import numpy as np
 import pandas as pd
 from pupil_labs.neon_recording import NeonRecording
@@ -17,6 +18,9 @@ from gazerange.recordings.folder import Folder, read_json
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.video import Video
 from gazerange.times import NO_MATCH, nearest_sample
+
+# Importing Pupil Labs' library turns on all of FFmpeg's log messages, which would reach the terminal.
+av.logging.set_level(None)
 
 SCENE = "Neon Scene Camera v1"
 # The files behind each of the library's streams.
@@ -124,10 +128,11 @@ def _read_gaze(folder: Folder) -> pd.DataFrame:
     # The library would skip a part that lacks a file, and misalign all parts after a short one.
     sources = folder.matching("gaze_200hz.*") or folder.matching(*STREAM_FILES["gaze"])
     sources = sources or [folder.require("gaze ps1.raw")]
-    for position, stem in enumerate(stems := sorted({path.stem for path in sources})):
+    stems = sorted({path.stem for path in sources}, key=lambda stem: (len(stem), stem))
+    for stem in stems:
         points, times = (folder.require(stem + suffix) for suffix in (".raw", ".time"))
         counts = [path.stat().st_size // GAZE_RECORD_BYTES for path in (points, times)]
-        if abs(counts[0] - counts[1]) > (position == len(stems) - 1):
+        if abs(counts[0] - counts[1]) > (1 if stem == stems[-1] else 0):
             raise InputError(
                 f"{points}: has {counts[0]} samples, but {times.name} has {counts[1]}. Copy both again."
             )

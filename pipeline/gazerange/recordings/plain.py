@@ -16,8 +16,8 @@ NS_PER_UNIT = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 TIME_WORDS = ("timestamp", "time", "t")
 # In order of preference.
 TIMES = {
-    **{unit: Column([f"{word} [{unit}]" for word in TIME_WORDS], "number", False) for unit in NS_PER_UNIT},
-    "no unit": Column(TIME_WORDS, "number", required=False),
+    **{unit: Column([f"{word} [{unit}]" for word in TIME_WORDS], "time", False) for unit in NS_PER_UNIT},
+    "no unit": Column(TIME_WORDS, "time", required=False),
     "frame": Column(["frame_index", "frame_idx", "frame"], "integer", required=False),
 }
 POINT = {axis: Column([axis, f"{axis} [px]", f"gaze {axis}", f"gaze {axis} [px]"], "number") for axis in "xy"}
@@ -25,8 +25,8 @@ FLAGS = {
     "worn": Column(["worn"], "flag", required=False, empty_flag=True),
     "blink": Column(["blink", "blink id"], "flag", required=False),
 }
-# Under a thousandfold apart, so at most one unit fits.
-SLOWEST_HZ, FASTEST_HZ = 4, 2_500
+# Under a thousandfold apart, so at most one unit fits. A counter (1, 2, 3) fits none.
+SLOWEST_HZ, FASTEST_HZ = 4, 600
 GAZE_NAMES = ("gaze.csv", "gaze.tsv", "gaze.txt")
 
 

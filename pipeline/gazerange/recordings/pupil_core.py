@@ -21,16 +21,16 @@ MIN_CONFIDENCE = 0.6
 SIZE_PX = (1280, 720)  # Pupil Capture's default
 GAZE_NAME = "gaze_positions.csv"
 GAZE = {
-    "timestamp": Column(["gaze_timestamp", "world_timestamp", "timestamp"], "number"),
+    "timestamp": Column(["gaze_timestamp", "world_timestamp", "timestamp"], "time"),
     "confidence": Column(["confidence"], "number"),
     "x": Column(["norm_pos_x"], "number"),
     "y": Column(["norm_pos_y"], "number"),
 }
-START = {"start": Column(["start_timestamp"], "number")}
-FIXATIONS = START | {"id": Column(["id"], "integer"), "duration_ms": Column(["duration"], "number")}
-BLINKS = START | {"end": Column(["end_timestamp"], "number")}
-ANNOTATIONS = {"timestamp": Column(["timestamp"], "number"), "label": Column(["label"], "text")}
-FRAME_TIMES = {"timestamp": Column(["timestamps [seconds]"], "number")}
+START = {"start": Column(["start_timestamp"], "time")}
+FIXATIONS = START | {"id": Column(["id"], "integer"), "duration_ms": Column(["duration"], "time")}
+BLINKS = START | {"end": Column(["end_timestamp"], "time")}
+ANNOTATIONS = {"timestamp": Column(["timestamp"], "time"), "label": Column(["label"], "text")}
+FRAME_TIMES = {"timestamp": Column(["timestamps [seconds]"], "time")}
 
 
 def recognises(folder: Folder) -> bool:

@@ -16,7 +16,14 @@ import numpy as np
 
 from gazerange.arrays import Image, Ints
 from gazerange.errors import InputError
-from gazerange.recordings.video_index import FrameIndex, Packets, frame_index_of, open_video, read_packets
+from gazerange.recordings.video_index import (
+    MAX_SIDE_PX,
+    FrameIndex,
+    Packets,
+    frame_index_of,
+    open_video,
+    read_packets,
+)
 from gazerange.times import NS_PER_S
 
 # More threads gain little, and each holds frames in memory and decodes ahead of what is wanted.
@@ -77,30 +84,29 @@ class Video:
                 yield frame_index + firsts[part], frame
 
 
-def frames_near(path: Path, times: Iterable[int]) -> Iterator[av.VideoFrame]:
-    """The first frame shown from each of some `Packets.times` on. Unlike `Video`, it needs no exact index."""
+def keyframes_at(path: Path, times: Iterable[int]) -> Iterator[av.VideoFrame]:
+    """The keyframes with these `Packets.times`. Unlike `Video`, it needs no exact index."""
     with open_video(path) as (container, stream):
         _prepare(stream, threads=1)
         for time in times:
             try:
                 container.seek(int(time), stream=stream)
-                shown = (
-                    frame
-                    for frame in container.decode(stream)
-                    if frame.is_corrupt or (frame.pts or 0) >= time
-                )
-                frame = next(shown, None)
+                packet = next(each for each in container.demux(stream) if not each.size or _is_at(each, time))
+                frames = [*stream.decode(packet), *stream.decode(None)]
             except av.FFmpegError:
-                frame = None
-            if frame is None or frame.is_corrupt:
+                frames = []
+            if not frames or frames[0].is_corrupt:
                 raise _damaged(path, f"the frame at {float(time * (stream.time_base or 0)):.1f} s")
-            yield frame
+            yield frames[0]
+
+
+def _is_at(packet: av.Packet, time: int) -> bool:
+    return packet.is_keyframe and packet.pts is not None and packet.pts >= time
 
 
 def _prepare(stream: av.VideoStream, threads: int) -> None:
     stream.thread_type, stream.thread_count = "AUTO", threads
-    # By default FFmpeg paints over what it cannot decode.
-    stream.codec_context.options = {"err_detect": "explode"}
+    stream.codec_context.options = {"max_pixels": str(MAX_SIDE_PX**2)}
 
 
 def _damaged(path: Path, frame: str) -> InputError:
@@ -117,7 +123,7 @@ def _decode(path: Path, index: FrameIndex, wanted: list[int]) -> Iterator[tuple[
                 if seek_point > position:
                     container.seek(int(index.pts[seek_point]), stream=stream)
                     frames, position = container.decode(stream), seek_point
-                # The frames on the way are checked too, as the wanted one is predicted from them.
+                # FFmpeg paints over damage and flags only that frame, so those on the way are checked too.
                 while position <= frame_index:
                     pts = index.pts[position]
                     frame = next(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,13 @@ from gazerange.errors import InputError
 
 MAX_SIDE_PX = 4096
 MAX_FRAMES = 2_000_000
+SPOT_CHECKS = 100
 # A playlist named .mp4 would otherwise make FFmpeg open other files and addresses.
-OPEN_OPTIONS = {"format_whitelist": "mov,matroska,avi", "max_pixels": str(MAX_SIDE_PX**2)}
+OPEN_OPTIONS = {
+    "format_whitelist": "mov,matroska,avi",
+    "max_pixels": str(MAX_SIDE_PX**2),
+    "skip_frame": "all",  # opening would decode a frame only to learn what the header says
+}
 
 
 class Packets(NamedTuple):
@@ -60,6 +66,8 @@ def read_packets(path: Path, exact_times: bool = False) -> Packets:
         has_table = "mp4" in container.format.name and 0 < stream.frames == len(entries)
         if len(entries) and entries[-1].pos + entries[-1].size > path.stat().st_size:
             raise InputError(f"{path}: the video is truncated: its last frames are missing. Copy it again.")
+        if has_table:
+            _spot_check(path, stream)
         is_exact = has_table and _is_in_order(container, stream)
         if has_table and (is_exact or not exact_times):
             rows = [
@@ -69,7 +77,7 @@ def read_packets(path: Path, exact_times: bool = False) -> Packets:
             rows, is_exact = _demuxed(path), True
         if not rows:
             raise InputError(f"{path}: the video has no frames. Copy it again.")
-        times, sizes, keys = np.array(rows, dtype=np.int64).T
+        times, sizes, keys = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
         size_px = (stream.width, stream.height)
         return Packets(times, sizes, keys > 0, is_exact, float(stream.time_base or 0), size_px)
 
@@ -90,6 +98,19 @@ def _check_limits(path: Path, stream: av.VideoStream) -> None:
         raise InputError(f"{path}: the picture is {size}, and the limit is {MAX_SIDE_PX} pixels a side.")
     if stream.frames > MAX_FRAMES:
         raise InputError(f"{path}: has {stream.frames:,} frames, and the limit is {MAX_FRAMES:,}.")
+
+
+def _spot_check(path: Path, stream: av.VideoStream) -> None:
+    """An H.264 frame starts with a length. Stretches that a copy left zeroed or scrambled have none."""
+    header = stream.codec_context.extradata or b""
+    if stream.codec_context.name != "h264" or len(header) < 5 or header[0] != 1:
+        return
+    entries, length_bytes = stream.index_entries, (header[4] & 3) + 1
+    with path.open("rb", buffering=0) as file:
+        for position in np.unique(np.linspace(0, len(entries) - 1, SPOT_CHECKS).astype(int)).tolist():
+            file.seek((entry := entries[position]).pos)
+            if entry.size and not 0 < int.from_bytes(file.read(length_bytes)) <= entry.size:
+                raise InputError(f"{path}: the video is corrupt around frame {position}. Copy it again.")
 
 
 def _is_in_order(container: InputContainer, stream: av.VideoStream) -> bool:

@@ -29,12 +29,12 @@ class Column:
     """A column to read: the headers it goes by, ignoring case, spacing and punctuation, and what it holds.
 
     `time_ns` comes back as exact int64 (Int64 if it is optional and has empty cells) and `integer` as Int64,
-    `number` as float64 with NaN for an empty cell, `flag` as bool, and `text` as stripped str with "" for
-    an empty cell.
+    `number` as float64 with NaN for an empty cell, `time` (in any unit) as float64 with no empty cell,
+    `flag` as bool, and `text` as stripped str with "" for an empty cell.
     """
 
     headers: Sequence[str]
-    kind: Literal["time_ns", "integer", "number", "flag", "text"]
+    kind: Literal["time_ns", "time", "integer", "number", "flag", "text"]
     required: bool = True
     empty_flag: bool = False
 
@@ -53,8 +53,13 @@ def converted(cells: pa.ChunkedArray, column: Column, separator: str) -> pd.Seri
     if column.kind == "text":
         text = pc.utf8_trim_whitespace(cells.fill_null(""))
         return pc.replace_substring_regex(text, f"^'({FORMULA_START})", r"\1").to_pandas()
-    if column.kind == "number":
-        return _cast(cells, pa.float64(), lambda: _plain_numbers(cells, separator)).to_pandas()
+    if column.kind in ("number", "time"):
+        numbers = _cast(cells, pa.float64(), lambda: _plain_numbers(cells, separator))
+        if column.kind == "time":
+            _refuse(pc.invert(pc.is_finite(numbers).fill_null(False)), "is not a time.")
+            if pc.any(pc.greater_equal(numbers, float(LONG_TIME_NS))).as_py():
+                converted(cells, Column(column.headers, "time_ns"), separator)  # refuses rounded ones
+        return numbers.to_pandas()
     if column.kind == "flag":
         numbers = _cast(cells, pa.float64(), lambda: _plain_numbers(_flags_as_digits(cells), separator))
         return pc.greater(numbers, 0).fill_null(column.empty_flag).to_pandas()

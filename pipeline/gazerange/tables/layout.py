@@ -15,7 +15,7 @@ from gazerange.tables.columns import header_key
 SEPARATORS = ",;\t|"
 MAX_TABLE_BYTES = 2 * 10**9
 MAX_COLUMNS = 2_000
-HEAD_CHARACTERS = 1 << 17
+MAX_LINE_CHARACTERS = 1_000_000
 HEAD_ROWS = 60
 
 Row = tuple[int, list[str]]  # the line on which it ends, from 1, and its cells
@@ -30,18 +30,21 @@ class Layout:
 
     def rows(self) -> Iterator[Row]:
         """Every row below the header that has something in it."""
-        with _opened(self.path) as file:
+        with _opened(self.path) as lines:
             try:
-                yield from (row for row in _rows(file, self.separator) if row[0] > self.header_line)
+                yield from (row for row in _rows(lines, self.separator) if row[0] > self.header_line)
             except csv.Error:
                 raise InputError(f"{self.path}: a cell never ends. Is a quotation mark left open?") from None
 
 
 def find_layout(path: Path, wanted_keys: Collection[str] = ()) -> Layout:
-    """The header is the row that names the most wanted columns, or else the first that spans the table."""
-    lines = _head(path)
+    """The header is the first row that spans the table, or failing that the one with most wanted names."""
+    with _opened(path) as all_lines:
+        lines = list(islice(all_lines, 4 * HEAD_ROWS))
+    head = "".join(lines)
+    used = [separator for separator in SEPARATORS if separator in head] or [","]
     try:
-        readings = {separator: list(islice(_rows(lines, separator), HEAD_ROWS)) for separator in SEPARATORS}
+        readings = {separator: list(islice(_rows(lines, separator), HEAD_ROWS)) for separator in used}
     except csv.Error:
         raise InputError(f"{path}: not a table. Save it as CSV.") from None
     if not all(readings.values()):
@@ -49,7 +52,7 @@ def find_layout(path: Path, wanted_keys: Collection[str] = ()) -> Layout:
     separator = max(readings, key=lambda separator: _regularity(readings[separator]))
     line, headers = _spanning_row(readings[separator])
     most_named = _named(headers, wanted_keys)
-    if most_named < len(wanted_keys):
+    if wanted_keys and not most_named:
         for other_separator, rows in readings.items():
             for other_line, cells in rows:
                 if (named := _named(cells, wanted_keys)) > most_named:
@@ -60,26 +63,27 @@ def find_layout(path: Path, wanted_keys: Collection[str] = ()) -> Layout:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[TextIO]:
+def _opened(path: Path) -> Iterator[Iterator[str]]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            yield file
+            if (size := path.stat().st_size) > MAX_TABLE_BYTES:
+                raise InputError(
+                    f"{path}: is {size / 1e9:.1f} GB, and the limit is {MAX_TABLE_BYTES / 1e9:.0f} GB."
+                )
+            yield _lines(path, file)
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it again as 'CSV UTF-8'.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def _head(path: Path) -> list[str]:
-    with _opened(path) as file:
-        if (size := path.stat().st_size) > MAX_TABLE_BYTES:
-            raise InputError(
-                f"{path}: is {size / 1e9:.1f} GB, and the limit is {MAX_TABLE_BYTES / 1e9:.0f} GB."
-            )
-        lines = list(islice(iter(lambda: file.readline(HEAD_CHARACTERS), ""), 4 * HEAD_ROWS))
-    if any("\0" in line for line in lines):
-        raise InputError(f"{path}: not UTF-8 text. Copy it again, or save it again as 'CSV UTF-8'.")
-    return lines
+def _lines(path: Path, file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_CHARACTERS):
+        if "\0" in line:
+            raise InputError(f"{path}: not UTF-8 text. Copy it again, or save it again as 'CSV UTF-8'.")
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise InputError(f"{path}: has a line over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+        yield line
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -98,12 +102,14 @@ def _regularity(rows: list[Row]) -> tuple[int, int]:
 
 
 def _spanning_row(rows: list[Row]) -> Row:
-    """A title, even one padded with separators, leaves blank some columns that the rows below it fill."""
-    filled = [{position for position, cell in enumerate(cells) if cell.strip()} for _, cells in rows]
-    uses = Counter(position for positions in filled for position in positions)
+    """A title, even one padded with separators, leaves blank the columns that the rows below it fill."""
     # The first column may have no header, as pandas and R write it.
-    usual = {position for position, count in uses.items() if position and count * 2 >= len(rows)}
-    for row, positions in zip(rows, filled, strict=True):
-        if positions >= usual and (positions != {0} or len(uses) == 1):
-            return row
-    return rows[0]
+    filled = [
+        {position for position, cell in enumerate(cells) if position and cell.strip()} for _, cells in rows
+    ]
+    uses = Counter(position for positions in filled for position in positions)
+    usual = {position for position, count in uses.items() if count >= min(2, len(rows) / 2)}
+    spanning = (
+        row for row, positions in zip(rows, filled, strict=True) if 3 * len(positions) >= 2 * len(usual)
+    )
+    return next(spanning, rows[0])
