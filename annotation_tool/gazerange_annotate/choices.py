@@ -1,0 +1,62 @@
+"""Saving key presses to the run's files, whether they come from the live page or from a pack."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+from filelock import FileLock
+from pydantic import BaseModel
+
+from gazerange.errors import InputError
+from gazerange.runs.manual import read_fixation_choices, write_fixation_choices
+from gazerange_annotate.worklist import span_of
+
+
+class Choice(BaseModel):
+    recording: str
+    fixation_id: int
+    span: str
+    label: Literal["near", "middle", "far", "none", "skip"]
+
+
+@dataclass(frozen=True)
+class ChoiceFiles:
+    """One person's files. They are read afresh each time, since another server or a spreadsheet may write."""
+
+    path_of: Callable[[str], Path]
+    fixations: dict[str, pd.DataFrame]  # both by recording
+
+    def rows(self) -> list[tuple[str, int, str]]:
+        """The recording, fixation id and label of all that is saved."""
+        return [(name, key, label) for name in self.fixations for key, label in self._read(name).items()]
+
+    def belongs(self, choice: Choice) -> bool:
+        """Whether it is about one of the run's fixations, at the same time."""
+        if (table := self.fixations.get(choice.recording)) is None:
+            return False
+        rows = table["fixation_id"].to_numpy("int64") == choice.fixation_id
+        starts, ends = table["start_timestamp"].to_numpy()[rows], table["end_timestamp"].to_numpy()[rows]
+        return choice.span in map(span_of, starts, ends)
+
+    def save(self, choices: Iterable[Choice], source: str) -> None:
+        """Add to the files, once every choice is known to belong to the run."""
+        labels: dict[str, dict[int, str]] = {}
+        for choice in choices:
+            if not self.belongs(choice):
+                raise InputError(
+                    f"{source}: the run has no fixation {choice.fixation_id} of '{choice.recording}' at that "
+                    "time. These labels were made for another run, or for other fixations."
+                )
+            labels.setdefault(choice.recording, {})[choice.fixation_id] = choice.label
+        for name, new in labels.items():
+            path = self.path_of(name)
+            with FileLock(path.with_name(".lock")):
+                # The latest come last, which gives the page its last five entries after a restart.
+                kept = {key: label for key, label in self._read(name).items() if key not in new}
+                write_fixation_choices(path, kept | new, self.fixations[name])
+
+    def _read(self, name: str) -> dict[int, str]:
+        path = self.path_of(name)
+        return read_fixation_choices(path, self.fixations[name]) if path.exists() else {}

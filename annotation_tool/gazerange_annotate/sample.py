@@ -1,0 +1,61 @@
+"""The fixations that every annotator of a run is shown."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from gazerange.errors import InputError
+from gazerange.files import read_text, write_text
+from gazerange.runs.run import Run
+
+SAMPLE_NAME = "sample.json"
+
+Member = TypeVar("Member")
+
+
+class Sample(BaseModel):
+    seed: int
+    fixations: dict[str, list[int]]  # ids, by recording
+
+    def holds(self, other: "Sample") -> bool:
+        return all(set(ids) <= set(self.fixations.get(name, ())) for name, ids in other.fixations.items())
+
+
+def shared_sample(run: Run, participants: int | None, fixations: int | None, seed: int) -> Sample | None:
+    """The run's stored sample, drawn or enlarged first if sizes are given. None stands for everything."""
+    path = run.folder / SAMPLE_NAME
+    try:
+        stored = Sample.model_validate_json(read_text(path)) if path.exists() else None
+    except ValidationError:
+        raise InputError(f"{path}: damaged. Delete it and draw the sample again.") from None
+    if participants is None and fixations is None:
+        return stored
+    drawn = draw_sample(run, participants, fixations, seed)
+    if stored and not drawn.holds(stored):
+        raise InputError(
+            f"{path}: annotators already share another sample (seed {stored.seed}). Leave out --participants "
+            "and --fixations to use it, give larger numbers to extend it, or delete that file to start anew."
+        )
+    write_text(path, drawn.model_dump_json() + "\n")
+    return drawn
+
+
+def draw_sample(run: Run, participants: int | None, fixations: int | None, seed: int) -> Sample:
+    """So many participants, and so many fixations of each of their recordings; None is all of them."""
+    if any(size is not None and size < 1 for size in (participants, fixations)):
+        raise InputError("A sample needs at least 1 participant and 1 fixation.")
+    owner = {name: entry.participant or name for name, entry in run.recordings.items()}
+    chosen = _draw(set(owner.values()), participants, str(seed))
+    sampled = {}
+    for name in (name for name in owner if owner[name] in chosen):
+        table = run.fixation_labels(name)
+        ids = table.loc[table["frames"] > 0, "fixation_id"].tolist()
+        sampled[name] = sorted(_draw(ids, fixations, f"{seed}/{name}"))
+    return Sample(seed=seed, fixations=sampled)
+
+
+def _draw(members: Iterable[Member], size: int | None, salt: str) -> list[Member]:
+    """Ranked by hash, so a draw is the same in every version and a larger one holds the smaller."""
+    return sorted(members, key=lambda member: hashlib.sha256(f"{salt}/{member}".encode()).digest())[:size]

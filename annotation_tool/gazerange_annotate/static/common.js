@@ -1,0 +1,64 @@
+// What every page uses. Text only ever enters a page as text nodes.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const keyOf = (fixation) => `${fixation.recording}/${fixation.fixation_id}`;
+
+function element(tag, { label, ...properties } = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  if (label) made.dataset.label = label;
+  made.append(...children);
+  return made;
+}
+
+const labelChip = (label, text = label) => element("span", { className: "label", label }, text);
+
+function showAlert(message) {
+  byId("alert").textContent = message;
+}
+
+/** A request to our server, which throws a sentence for the user if it fails. */
+async function request(path, method = "GET", body = undefined) {
+  const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(path, options).catch(() => {
+    throw new Error("The server does not answer. Start the same command again.");
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({}));
+  throw new Error(refusal.detail ?? `The server failed (${response.status}); see its terminal.`);
+}
+
+const requestJson = async (...parts) => (await request(...parts)).json();
+const requestPicture = async (path) => createImageBitmap(await (await request(path)).blob());
+
+/**
+ * Fill a canvas, `width` pixels wide, with the part `view` ([left, top, width, height]) of a picture of a
+ * frame. The context comes back in the frame's own pixels, ready for marks.
+ */
+function paint(canvas, width, picture, frameSize, view = [0, 0, ...frameSize]) {
+  const scale = width / view[2];
+  const height = Math.round(view[3] * scale);
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  context.reset();
+  context.setTransform(scale, 0, 0, scale, -view[0] * scale, -view[1] * scale);
+  context.drawImage(picture, 0, 0, ...frameSize);
+  return context;
+}
+
+/** A ring with ticks that leaves the point itself uncovered, edged to show on any background. */
+function markGaze(context, gaze, radius) {
+  if (!gaze) return;
+  const [x, y] = gaze;
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  for (const [right, down] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+    context.moveTo(x + right * radius * 0.45, y + down * radius * 0.45);
+    context.lineTo(x + right * radius * 1.35, y + down * radius * 1.35);
+  }
+  for (const [strokeStyle, thickness] of [["#fff", 0.24], ["#f0145a", 0.13]]) {
+    Object.assign(context, { strokeStyle, lineWidth: radius * thickness, lineCap: "round" });
+    context.stroke();
+  }
+}

@@ -1,0 +1,132 @@
+// Shows a fixation's pictures. They are fetched and decoded ahead, so a key press only has to draw.
+"use strict";
+
+class Viewer {
+  static KEPT_BEHIND = 3;
+  static RETRY_MS = 1000;
+  static LOOP_STEP_MS = 130;
+  static LOOP_HOLD_MS = 500;
+  static MAGNIFICATION = 5; // the crop is this fraction of the frame's width
+
+  position = null;
+  isShowing = false; // the current fixation's own frame is on the screen
+  failure = "";
+  #loaded = new Map(); // position -> { still, before, after }
+  #wanted = [];
+  #loading = false;
+  #loop = null;
+
+  constructor(items, onChange) {
+    this.items = items;
+    this.onChange = onChange;
+  }
+
+  get isLooping() {
+    return this.#loop !== null;
+  }
+
+  /** Show one fixation (none if `position` is past the end), and get ready for those `upcoming`. */
+  show(position, upcoming) {
+    this.position = position;
+    this.failure = "";
+    this.#loop = null;
+    const behind = Array.from({ length: Viewer.KEPT_BEHIND }, (_, back) => position - back - 1);
+    this.#wanted = [position, ...upcoming, ...behind].filter((wanted) => wanted in this.items);
+    for (const [kept, pictures] of this.#loaded) {
+      if (this.#wanted.includes(kept)) continue;
+      Object.values(pictures).forEach((picture) => picture?.close());
+      this.#loaded.delete(kept);
+    }
+    this.#draw();
+    this.#keepLoading();
+  }
+
+  async toggleLoop() {
+    if (!this.isShowing) return;
+    const loop = (this.#loop = this.isLooping ? null : {});
+    this.#draw();
+    if (!loop) return;
+    const item = this.items[this.position];
+    const { still } = this.#loaded.get(this.position);
+    const load = async ([frame, gaze]) => ({ frame, gaze, picture: await this.#small(this.position, frame) });
+    const around = (await Promise.all(item.context.map(load))).filter(({ picture }) => picture);
+    const middle = { frame: item.frame, gaze: item.gaze, picture: still };
+    const steps = [...around.filter(({ frame }) => frame !== item.frame), middle];
+    steps.sort((first, second) => first.frame - second.frame);
+    for (let count = 0; this.#loop === loop; count++) {
+      const step = steps[count % steps.length];
+      this.#drawFrame(step.picture, [still.width, still.height], step.gaze);
+      await sleep(step === middle ? Viewer.LOOP_HOLD_MS : Viewer.LOOP_STEP_MS);
+    }
+    around.forEach(({ picture }) => picture.close());
+  }
+
+  /** One fixation at a time, in the order of need, so that saves never queue behind pictures. */
+  async #keepLoading() {
+    if (this.#loading) return;
+    this.#loading = true;
+    const failed = new Set();
+    for (let missing; (missing = this.#wanted.filter((wanted) => !this.#loaded.has(wanted))).length; ) {
+      const position = missing.find((wanted) => !failed.has(wanted));
+      if (position === undefined) {
+        failed.clear();
+        await sleep(Viewer.RETRY_MS);
+        continue;
+      }
+      let failure = "";
+      try {
+        this.#loaded.set(position, await this.#load(position));
+      } catch (error) {
+        failed.add(position);
+        failure = error.message;
+      }
+      if (position === this.position) {
+        this.failure = failure;
+        this.#draw();
+      }
+    }
+    this.#loading = false;
+  }
+
+  async #load(position) {
+    const item = this.items[position];
+    const [still, before, after] = await Promise.all([
+      store.picture(position, item, item.frame, false),
+      ...this.#ends(item).map((end) => end && this.#small(position, end[0])),
+    ]);
+    return { still, before, after };
+  }
+
+  /** A fixation can be labelled without its context, so a failure here leaves a blank. */
+  #small(position, frame) {
+    return store.picture(position, this.items[position], frame, true).catch(() => undefined);
+  }
+
+  #ends({ context, frame }) {
+    return [context.find(([other]) => other < frame), context.findLast(([other]) => other > frame)];
+  }
+
+  #draw() {
+    const pictures = this.#loaded.get(this.position);
+    this.isShowing = Boolean(pictures);
+    for (const id of ["frame", "crop", "before", "after"]) byId(id).getContext("2d").reset();
+    if (pictures) {
+      const item = this.items[this.position];
+      const size = [pictures.still.width, pictures.still.height];
+      this.#drawFrame(pictures.still, size, item.gaze);
+      const [before, after] = this.#ends(item);
+      for (const [id, end] of Object.entries({ before, after })) {
+        if (pictures[id]) markGaze(paint(byId(id), 400, pictures[id], size), end[1], size[0] / 24);
+      }
+    }
+    this.onChange();
+  }
+
+  #drawFrame(picture, size, gaze) {
+    markGaze(paint(byId("frame"), Math.max(size[0], 1200), picture, size), gaze, size[0] / 64);
+    if (!gaze) return byId("crop").getContext("2d").reset();
+    const width = size[0] / Viewer.MAGNIFICATION;
+    const view = [gaze[0] - width / 2, gaze[1] - (width * 3) / 8, width, (width * 3) / 4];
+    markGaze(paint(byId("crop"), 560, picture, size, view), gaze, width / 22);
+  }
+}

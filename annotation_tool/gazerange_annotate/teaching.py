@@ -1,0 +1,79 @@
+"""`teach`: make a scene file by clicking on objects."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+from gazerange.labelling.preview import Previewer
+from pydantic import BaseModel
+
+from gazerange.errors import InputError
+from gazerange.models.lock import locked_pins
+from gazerange.progress import Progress, silent
+from gazerange.recordings.discovery import Paths, find_recordings, open_recording
+from gazerange.recordings.recording import Recording
+from gazerange.scenes.editing import SceneFile
+from gazerange_annotate.footage import Footage
+from gazerange_annotate.server import Announce, serve
+from gazerange_annotate.teach_app import teach_app
+from gazerange_annotate.teach_views import Offer
+
+DETECTOR_ARCHITECTURES = ("grounding-dino", "detr")
+
+log = logging.getLogger("gazerange.teach")
+
+
+class Taught(BaseModel):
+    scene_file: Path
+    objects: int
+    examples: int
+    lacks: str  # what the scene needs before it can label; empty if nothing
+
+
+def teach(
+    paths: Paths,
+    scene: str | Path,
+    *,
+    port: int | None = None,
+    browser: bool = True,
+    announce: Announce = print,
+    progress: Progress = silent,
+) -> Taught:
+    """Serve the teaching page until interrupted. The scene file may be absent or empty."""
+    file = SceneFile(scene)
+    if file.draft().rule == "fixed":
+        raise InputError(f'{file.path}: rule "fixed" looks at no objects, so there is nothing to teach.')
+    recordings = _with_video(find_recordings(paths), progress)
+    offer = Offer(
+        id=hashlib.sha256(repr([file.path, *(one.path for one in recordings.values())]).encode()).hexdigest()[
+            :16
+        ],
+        scene_file=file.path,
+        frame_counts={name: len(recording.frame_times_ns) for name, recording in recordings.items()},
+        detectors=[name for name, pin in locked_pins().items() if pin.architecture in DETECTOR_ARCHITECTURES],
+    )
+    with Previewer() as previewer:
+        serve(teach_app(offer, file, Footage(recordings), previewer), offer.id, port, browser, announce)
+    draft = file.draft()
+    return Taught(
+        scene_file=file.path, objects=len(draft.objects), examples=len(draft.examples), lacks=file.lacks()
+    )
+
+
+def _with_video(paths: dict[str, Path], progress: Progress) -> dict[str, Recording]:
+    """One unusable recording does not keep the others from being taught."""
+    recordings, faults = {}, []
+    for done, (name, path) in enumerate(paths.items()):
+        progress("Opening recordings", done, len(paths))
+        try:
+            recording = open_recording(path)
+            recording.require_video()
+            recordings[name] = recording
+        except InputError as error:
+            faults.append(error)
+    progress("Opening recordings", len(paths), len(paths))
+    if not recordings:
+        raise faults[0]
+    for fault in faults:
+        log.warning("Left out %s", fault)
+    return recordings

@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazerange_flows.pages import NoBrowserFlag, PortOption, page_output
+from gazerange_flows.terminal import JsonFlag, PathsArgument, stdout
+
+
+def command(
+    paths: PathsArgument,
+    scene: Annotated[Path, typer.Option(metavar="FILE", help="The scene file to write. It may be new.")],
+    port: PortOption = None,
+    no_browser: NoBrowserFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Click objects in the browser to make a scene, and see the labels it gives."""
+    from gazerange_annotate.teaching import teach
+
+    with page_output(as_json) as (progress, announce):
+        taught = teach(paths, scene, port=port, browser=not no_browser, announce=announce, progress=progress)
+    if not as_json:
+        stdout.print(f"{taught.scene_file} has {taught.objects} objects and {taught.examples} examples.")
+        if taught.lacks:
+            stdout.print(f"It cannot label yet: {taught.lacks}.")
