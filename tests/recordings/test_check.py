@@ -113,6 +113,7 @@ def test_warnings(cloud):
     write_video(cloud / "scene.mp4", [np.zeros((48, 64, 3), np.uint8)] * 40, frame_time(np.arange(40) * 2))
     (cloud / "events.csv").write_text(f"timestamp [ns],name\n{START_NS},task.start\n")
     (cloud / "fixations.csv").write_text("fixation id,start timestamp [ns],end timestamp [ns]\n")
+    (cloud / "imu.csv").touch()
     warnings = " ".join(only(cloud).warnings)
     for expected in (
         "disagrees with its timestamps",

@@ -42,6 +42,10 @@ def warnings_in(recording: Recording, quality: GazeQuality) -> Iterator[str]:
         yield "There is no scene video, so only a scene with the `fixed` rule can label it."
     if recording.fixations is None and any(path.name.lower() == "fixations.csv" for path in recording.files):
         yield "fixations.csv has a header and no rows, so fixations are detected from the gaze."
+    # Eye states and head motion are read only when needed, which may be hours into a run.
+    for path in sorted(recording.path.glob("[!.]*.csv")):
+        if path.is_file() and not path.stat().st_size:
+            yield f"{path.name} is empty. Export or copy it again."
     yield from _coverage(recording)
     yield from _drift(recording)
     if (unusable := 1 - len(usable_gaze(recording.gaze)) / len(recording.gaze)) > MAX_SHARE:

@@ -120,7 +120,8 @@ def _stream(folder: Folder, name: str) -> Any:
         return getattr(recording, name)
     except NeonRecording.SensorError as error:
         raise InputError(
-            f"{paths[0]}: the {name} stream is damaged or incomplete ({error.__cause__})."
+            f"{folder.path / STREAM_FILES[name][0]}: the {name} stream is damaged or lacks a file "
+            f"({error.__cause__}). Copy it again."
         ) from None
 
 
