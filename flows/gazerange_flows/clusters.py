@@ -1,5 +1,6 @@
 """Connecting to a Dask cluster, or starting one of local processes."""
 
+import asyncio
 import logging
 import os
 import shutil
@@ -7,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import dask
 from dask.system import CPU_COUNT
@@ -16,10 +17,12 @@ from prefect_dask.client import PrefectDaskClient
 
 from gazerange.errors import InputError
 from gazerange_flows.server import LOOPBACK
+from gazerange_flows.signals import ctrl_c_postponed
 
 log = logging.getLogger("gazerange.cluster")
 
 CONNECT_S = 5
+STOP_S = 0.5
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -55,20 +58,32 @@ def local_cluster(workers: int) -> Iterator[Client]:
     worker = {**loopback, "nthreads": 1, "memory_limit": 0, "silence_logs": logging.CRITICAL}
     # Replaces Dask's own variables, which allow one thread and make large allocations slow.
     threads = dict.fromkeys(THREAD_VARIABLES, max(1, CPU_COUNT // workers))
-    config = {"distributed.nanny.pre-spawn-environ": threads, "distributed.worker.profile.enabled": False}
-    with (
-        tempfile.TemporaryDirectory(prefix="gazerange-dask-", ignore_cleanup_errors=True) as scratch,
-        dask.config.set(config, temporary_directory=scratch),
-        SpecCluster(
-            scheduler={"cls": Scheduler, "options": {**loopback, "port": 0}},
-            workers={
-                number: {"cls": Nanny, "options": {**worker, "env": environment}}
-                for number, environment in enumerate(gpu_environments(workers, visible_gpus()))
-            },
-        ) as cluster,
-        PrefectDaskClient(cluster, set_as_default=False) as client,
-    ):
-        yield client
+    config = {
+        "distributed.nanny.pre-spawn-environ": threads,
+        "distributed.worker.profile.enabled": False,
+        "distributed.worker.preload": ["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"],
+    }
+    nannies = {
+        number: {"cls": Nanny, "options": {**worker, "env": environment}}
+        for number, environment in enumerate(gpu_environments(workers, visible_gpus()))
+    }
+    scheduler = {"cls": Scheduler, "options": {**loopback, "port": 0}}
+    with ExitStack() as stack:
+        scratch = tempfile.TemporaryDirectory(prefix="gazerange-dask-", ignore_cleanup_errors=True)
+        stack.enter_context(dask.config.set(config, temporary_directory=stack.enter_context(scratch)))
+        with ctrl_c_postponed():
+            cluster = stack.enter_context(SpecCluster(scheduler=scheduler, workers=nannies))
+        try:
+            with PrefectDaskClient(cluster, set_as_default=False) as client:
+                yield client
+        except BaseException:
+            cluster.sync(_stop_at_once, cluster)
+            raise
+
+
+async def _stop_at_once(cluster: SpecCluster) -> None:
+    """An orderly close would wait for the chunks in hand."""
+    await asyncio.gather(*(nanny.close(timeout=STOP_S) for nanny in cluster.workers.values()))
 
 
 def gpu_environments(workers: int, gpus: list[str]) -> list[dict[str, str]]:

@@ -1,14 +1,12 @@
 """A Runner whose chunks are Prefect tasks on a Dask cluster."""
 
-import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
-from types import FrameType
-from typing import Any, Self
+from typing import Any
 
 from distributed import Client, Future, KilledWorker
 
@@ -25,6 +23,7 @@ class DaskRunner(PrefectRunner):
     def __init__(self, client: Client) -> None:
         self.client = client
         self.concurrency = max(LEAST_CONCURRENCY, len(client.nthreads()))
+        # Tells the threads that drive recordings to stop waiting.
         self.interrupted = threading.Event()
 
     def call(self, name: str, work: Callable[[], Result]) -> Result:
@@ -61,20 +60,3 @@ class DaskRunner(PrefectRunner):
     def _stop_if_interrupted(self) -> None:
         if self.interrupted.is_set():
             raise KeyboardInterrupt
-
-    def __enter__(self) -> Self:
-        """Ctrl-C reaches only the main thread, so pass it on to those that drive recordings."""
-
-        def interrupt(number: int, frame: FrameType | None) -> None:
-            self.interrupted.set()
-            raise KeyboardInterrupt
-
-        self.previous_handler = None
-        if threading.current_thread() is threading.main_thread():
-            self.previous_handler = signal.signal(signal.SIGINT, interrupt)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.interrupted.set()
-        if self.previous_handler is not None:
-            signal.signal(signal.SIGINT, self.previous_handler)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from gazerange.errors import InputError
 from gazerange.runner import Runner
 from gazerange_flows.server import prefect_session
 
@@ -22,12 +21,11 @@ def run_flow(
 
     Its chunks run here, on `workers` local processes, or on the Dask scheduler at `cluster`.
     """
-    if workers < 1:
-        raise InputError(f"--workers must be at least 1, not {workers}")
-    if cluster and workers > 1:
-        raise InputError("give either --workers or --cluster, not both")
     with prefect_session(prefect_api):
         from gazerange_flows.tasks import as_flow, task_runner
 
-        with task_runner(workers, cluster, shared_server=prefect_api is not None) as runner:
-            return as_flow(name, lambda: job(runner))
+        def work() -> Result:
+            with task_runner(workers, cluster, shared_server=prefect_api is not None) as runner:
+                return job(runner)
+
+        return as_flow(name, work)

@@ -11,6 +11,7 @@ from prefect.cache_policies import NO_CACHE
 
 from gazerange.errors import InputError
 from gazerange.runner import Piece, Result, Runner
+from gazerange_flows.signals import setting_on_signal
 
 
 class LocalWork:
@@ -73,6 +74,10 @@ class PrefectRunner(Runner):
 @contextmanager
 def task_runner(workers: int, cluster: str | None, *, shared_server: bool) -> Iterator[Runner]:
     """`shared_server` says that other hosts can reach the Prefect server."""
+    if workers < 1:
+        raise InputError(f"--workers must be at least 1, not {workers}")
+    if cluster and workers > 1:
+        raise InputError("give either --workers or --cluster, not both")
     if workers == 1 and not cluster:
         yield PrefectRunner()
         return
@@ -82,10 +87,8 @@ def task_runner(workers: int, cluster: str | None, *, shared_server: bool) -> It
     from gazerange_flows.clusters import existing_cluster, local_cluster
     from gazerange_flows.dask_runner import DaskRunner
 
-    with (
-        existing_cluster(cluster, shared_server=shared_server)
-        if cluster
-        else local_cluster(workers) as client,
-        DaskRunner(client) as runner,
-    ):
-        yield runner
+    opened = existing_cluster(cluster, shared_server=shared_server) if cluster else local_cluster(workers)
+    with opened as client:
+        runner = DaskRunner(client)
+        with setting_on_signal(runner.interrupted):
+            yield runner
