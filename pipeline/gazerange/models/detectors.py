@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gazerange.arrays import Floats, Image, Ints
+from gazerange.arrays import Bools, Floats, Image, Ints
 from gazerange.detections import Detection, normalise_phrase
 from gazerange.errors import InputError
 from gazerange.models.coco import COCO_NAMES
@@ -23,6 +23,7 @@ class Proposals(NamedTuple):
     phrase_indices: Ints
     scores: Floats
     boxes: Floats  # centre x, centre y, width and height, as shares of the picture
+    doubtful: Bools  # the model finds some class that was not asked for likelier
 
 
 class Detector(ABC):
@@ -37,8 +38,12 @@ class Detector(ABC):
         min_score: float,
         text_threshold: float = 0.25,
         short_side_px: int = 800,
+        keep_doubtful: bool = False,
     ) -> list[Detection]:
-        """What scores above `min_score`, best first, named by its normalised phrase."""
+        """What scores above `min_score`, best first, named by its normalised phrase.
+
+        `keep_doubtful` adds, for example, a possible "cell phone" that DETR would rather call "remote".
+        """
         names = list(dict.fromkeys(map(normalise_phrase, phrases)))
         check_phrases(self.pin, names)
         if not names:
@@ -52,7 +57,7 @@ class Detector(ABC):
                 names[found.phrase_indices[row]], float(found.scores[row]), tuple(corners[row].tolist())
             )
             for row in np.argsort(-found.scores, kind="stable")
-            if found.scores[row] > min_score
+            if found.scores[row] > min_score and (keep_doubtful or not found.doubtful[row])
         ]
 
     @abstractmethod

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from transformers import DetrForObjectDetection, DetrImageProcessor
 
@@ -28,16 +27,14 @@ class Detr(Detector):
     def propose(
         self, image_rgb: Image, phrases: Sequence[str], text_threshold: float, short_side_px: int
     ) -> Proposals:
-        class_names = self.model.config.id2label
-        if unknown := set(phrases) - set(class_names.values()):
+        class_of = {name: index for index, name in self.model.config.id2label.items()}
+        if unknown := set(phrases) - set(class_of):
             raise InputError(f"{self.pin.name} has no class '{min(unknown)}': it was not trained on COCO")
         logits, boxes = self.infer(image_rgb, short_side_px)
-        # The last class is "no object". A box belongs to its likeliest class, asked for or not.
-        scores, classes = logits.softmax(-1)[:, :-1].cpu().max(-1)
-        names = [class_names[index] for index in classes.tolist()]
-        rows = [row for row, name in enumerate(names) if name in phrases]
-        indices = np.array([phrases.index(names[row]) for row in rows], dtype=np.int64)
-        return Proposals(indices, scores.numpy()[rows], boxes.cpu().numpy()[rows])
+        by_class = logits.softmax(-1)[:, :-1].cpu().numpy()  # the last class is "no object"
+        by_phrase = by_class[:, [class_of[phrase] for phrase in phrases]]
+        scores = by_phrase.max(axis=1)
+        return Proposals(by_phrase.argmax(axis=1), scores, boxes.cpu().numpy(), scores < by_class.max(axis=1))
 
     def infer(self, image_rgb: Image, short_side_px: int) -> tuple[torch.Tensor, torch.Tensor]:
         """Each query's class logits and box."""

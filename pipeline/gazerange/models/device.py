@@ -47,7 +47,8 @@ def load_pretrained(
         )
     if missing := sorted(report["missing_keys"]):
         raise GazerangeError(
-            f"{folder}: not a whole {model_class.__name__}; {len(missing)} weights are missing, such as {missing[0]}"
+            f"{folder}: not a whole {model_class.__name__}; it lacks {len(missing)} weights, "
+            f"such as {missing[0]}"
         )
     return model.to(device).eval().requires_grad_(False)
 

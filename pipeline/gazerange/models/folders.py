@@ -23,6 +23,8 @@ def missing_files(folder: Path, architecture: str = "") -> list[str]:
 
 
 def pin_of_folder(folder: Path) -> ModelPin:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
     architecture = _architecture(folder / CONFIG) if (folder / CONFIG).is_file() else ""
     if missing := missing_files(folder, architecture):
         raise InputError(f"{folder}: not a whole model folder; it lacks {', '.join(missing)}")
@@ -43,9 +45,12 @@ def weights_sha256(folder: Path) -> str:
     return _sha256(folder / WEIGHTS, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
+def settings_files(folder: Path) -> list[Path]:
+    return [path for pattern in SETTINGS for path in folder.glob(pattern) if not path.name.startswith(".")]
+
+
 def settings_sha256(folder: Path) -> str:
-    paths = [path for pattern in SETTINGS for path in folder.glob(pattern) if not path.name.startswith(".")]
-    listing = sorted((path.name, sha256_of(path)) for path in paths)
+    listing = sorted((path.name, sha256_of(path)) for path in settings_files(folder))
     return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
 
 

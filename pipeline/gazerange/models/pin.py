@@ -2,9 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+
+
+def fixed_revision(revision: str) -> str:
+    if not re.fullmatch("[0-9a-f]{40}", revision):
+        raise ValueError(f"'{revision}' could move. Give the full 40-digit hash of a commit.")
+    return revision
 
 
 class ModelPin(BaseModel):
@@ -17,7 +23,7 @@ class ModelPin(BaseModel):
     architecture: str = ""  # `model_type` in the model's config.json
     checked: bool = True  # whether `sha256` was computed from the file itself
     repository: str | None = None  # on the Hugging Face Hub, with `revision`...
-    revision: str | None = None
+    revision: Annotated[str, AfterValidator(fixed_revision)] | None = None
     folder: Path | None = None  # ...or on this computer, with a hash of its settings and vocabulary
     settings_sha256: str | None = None
 
@@ -25,13 +31,6 @@ class ModelPin(BaseModel):
     def identity(self) -> str:
         """Changes with anything in the model that can change its results."""
         return f"{self.sha256}:{self.revision or self.settings_sha256}"
-
-    @field_validator("revision")
-    @classmethod
-    def _cannot_move(cls, revision: str | None) -> str | None:
-        if revision is not None and not re.fullmatch("[0-9a-f]{40}", revision):
-            raise ValueError(f"'{revision}' could move. Give the full 40-digit hash of a commit.")
-        return revision
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:

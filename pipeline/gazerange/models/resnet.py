@@ -25,10 +25,6 @@ class FoldedConvolution(nn.Module):
             convolution.dilation,
         )
         self.fused = onednn.suits(self.weight)
-        if self.fused:
-            self.weight = torch.ops.mkldnn._reorder_convolution_weight(
-                self.weight, self.padding, self.stride, self.dilation, 1
-            )
 
     def forward(self, features: Tensor, activation: str = "relu") -> Tensor:
         if self.fused:
@@ -62,7 +58,7 @@ class FoldedBottleneck(nn.Module):
 
 
 class FoldedResNet(nn.Module):
-    """Stands in for timm's ResNet-50 or -101. It computes in `dtype`, and returns its last stage in float32."""
+    """Stands in for timm's ResNet-50 or -101. It computes in `dtype`, and returns only its last stage."""
 
     def __init__(self, stock: Any, dtype: torch.dtype) -> None:
         super().__init__()

@@ -14,6 +14,10 @@ log = logging.getLogger(__name__)
 class ModelUnavailable(GazerangeError):
     """The model is not on this computer and could not be downloaded."""
 
+    def __init__(self, problem: str, alternative: str = "") -> None:
+        super().__init__(f"{problem} {alternative}".strip())
+        self.problem = problem
+
 
 def model_folder(pin: ModelPin) -> Path:
     """The pin's files, checked against its hash. The network is used only if they are not here."""
@@ -81,10 +85,11 @@ def _obtain(pin: ModelPin) -> Path:
     try:
         return download(pin.repository, pin.revision)
     except ModelUnavailable as error:
-        others = ' Or use detector = "detr-resnet-50", or examples (`gazerange teach`).'
+        other_ways = 'Or use detector = "detr-resnet-50", or examples (`gazerange teach`).'
         raise ModelUnavailable(
             f"{error} Where the Hub can be reached, run `gazerange models fetch {pin.name} --to DIR`; "
-            f"copy DIR here and set GAZERANGE_MODELS=DIR.{others if pin.architecture == 'grounding-dino' else ''}"
+            "copy DIR here and set GAZERANGE_MODELS=DIR.",
+            other_ways if pin.architecture == "grounding-dino" else "",
         ) from error
 
 

@@ -28,7 +28,7 @@ def build_prompt(tokenizer: Any, phrases: Sequence[str], max_tokens: int) -> Pro
     token_ids.append(tokenizer.sep_token_id)
     if len(token_ids) > max_tokens:
         raise InputError(
-            f"The {len(phrases)} phrases make {len(token_ids)} tokens, and Grounding DINO reads {max_tokens}. "
+            f"The phrases make {len(token_ids)} tokens, and Grounding DINO reads {max_tokens}. "
             "Use fewer or shorter phrases."
         )
     return Prompt(token_ids, spans)
@@ -42,4 +42,4 @@ def score_phrases(logits: Floats, boxes: Floats, spans: Sequence[slice], text_th
     by_phrase = expit(np.column_stack([logits[:, span].max(axis=1) for span in spans]))
     scores = by_phrase.max(axis=1)
     kept = scores > text_threshold
-    return Proposals(by_phrase.argmax(axis=1)[kept], scores[kept], boxes[kept])
+    return Proposals(by_phrase.argmax(axis=1)[kept], scores[kept], boxes[kept], np.zeros(kept.sum(), bool))

@@ -1,0 +1,72 @@
+"""`gazerange anonymise`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazerange_flows.terminal import (
+    JsonFlag,
+    PathsArgument,
+    fail,
+    print_json,
+    print_table,
+    progress_bar,
+    stdout,
+)
+
+
+def command(
+    paths: PathsArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the copies go.")],
+    phrases: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--phrase",
+            metavar="TEXT",
+            help="What to cover; repeat it. Default: face, license plate, cell phone.",
+        ),
+    ] = None,
+    detector: Annotated[
+        str, typer.Option(metavar="NAME", help="A name in models.lock, or a model folder.")
+    ] = "grounding-dino-tiny",
+    min_score: Annotated[
+        float, typer.Option(help="Cover whatever scores above this. Lower covers more.")
+    ] = 0.2,
+    workers: Annotated[int, typer.Option(help="Processes that search at once.")] = 1,
+    as_json: JsonFlag = False,
+) -> None:
+    """Copy recordings with faces, licence plates and phones under a mosaic."""
+    import gazerange
+    from gazerange_flows.flows import run_flow
+
+    with progress_bar() as progress:
+        result = run_flow(
+            "anonymise",
+            lambda runner: gazerange.anonymise(
+                paths,
+                out,
+                phrases=phrases,
+                detector=detector,
+                min_score=min_score,
+                runner=runner,
+                progress=progress,
+            ),
+            workers=workers,
+        )
+    if as_json:
+        print_json(result)
+    elif result.recordings:
+        rows = [
+            (copy.folder.name, copy.frames, copy.frames_covered, *copy.frames_with.values())
+            for copy in result.recordings.values()
+        ]
+        print_table(["Copy", "Frames", "Covered", *result.phrases], rows)
+        stdout.print(f"\nThe copies are in {result.out}")
+        stdout.print(
+            "A detector misses things. Before sharing, look at each contact sheet and watch each video."
+        )
+    for name, message in result.failures.items():
+        fail(f"{name} was not copied: {message}")
+    if result.failures:
+        raise typer.Exit(1)

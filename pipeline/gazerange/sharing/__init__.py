@@ -1,0 +1,1 @@
+"""Copies of recordings that are fit to share."""

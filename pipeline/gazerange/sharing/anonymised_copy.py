@@ -1,0 +1,108 @@
+"""`anonymise`: a copy of each recording with private things under a mosaic."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from gazerange.detections import normalise_phrase
+from gazerange.errors import GazerangeError, InputError, explain
+from gazerange.models.detectors import check_phrases
+from gazerange.models.lock import resolve
+from gazerange.models.weights import ModelUnavailable, model_folder
+from gazerange.progress import Progress, silent
+from gazerange.recordings.discovery import Paths, find_recordings
+from gazerange.runner import Runner
+from gazerange.sharing.copier import RECORD_NAME, WORK_NAME, Copier, Copy
+from gazerange.sharing.search import Search
+
+DEFAULT_PHRASES = ("face", "license plate", "cell phone")
+WITH_DETR = (
+    "--detector detr-resnet-50 --phrase person --phrase car --phrase bus --phrase truck "
+    '--phrase motorcycle --phrase "cell phone"'
+)
+MIN_SCORE = 0.2  # below labelling's, since a needless mosaic costs less than a missed face
+
+
+class Anonymised(BaseModel):
+    out: Path
+    detector: str
+    phrases: list[str]
+    recordings: dict[str, Copy]  # by the original's name
+    failures: dict[str, str]
+
+
+def anonymise(
+    paths: Paths,
+    out: str | Path,
+    *,
+    phrases: str | Sequence[str] | None = None,
+    detector: str | Path = "grounding-dino-tiny",
+    min_score: float = MIN_SCORE,
+    runner: Runner | None = None,
+    progress: Progress = silent,
+) -> Anonymised:
+    """Copy recordings into `out` with faces, licence plates and phones, or else `phrases`, covered."""
+    search, out = _search(phrases, str(detector), min_score), Path(out).resolve()
+    originals = _originals(paths, out)
+    try:
+        model_folder(search.pin)
+    except ModelUnavailable as error:
+        raise ModelUnavailable(
+            error.problem, f"Or cover whole people, vehicles and phones: {WITH_DETR}"
+        ) from error
+    job = Copier(search, out, runner or Runner(), progress)
+    copies, errors = {}, {}
+    (out / WORK_NAME).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(out / WORK_NAME / "lock").acquire(timeout=0)
+    except Timeout:
+        raise GazerangeError(f"{out}: another `anonymise` is writing here. Wait for it to end.") from None
+    with lock:
+        for name, folder in originals.items():
+            try:
+                copies[name] = job.runner.call(name, partial(job.copy, name, folder))
+            except (GazerangeError, OSError) as error:
+                errors[name] = error
+    if len(originals) == 1 and errors:
+        raise next(iter(errors.values()))
+    return Anonymised(
+        out=out,
+        detector=search.pin.name,
+        phrases=list(search.phrases),
+        recordings=copies,
+        failures={name: explain(error) for name, error in errors.items()},
+    )
+
+
+def _search(phrases: str | Sequence[str] | None, detector: str, min_score: float) -> Search:
+    if not 0 < min_score < 1:
+        raise InputError(f"The least score must lie between 0 and 1, not {min_score}")
+    pin = resolve(detector)
+    if phrases is None and pin.architecture == "detr":
+        raise InputError(
+            f"{pin.name} cannot find faces or licence plates. "
+            f"To cover whole people, vehicles and phones: {WITH_DETR}"
+        )
+    given = DEFAULT_PHRASES if phrases is None else [phrases] if isinstance(phrases, str) else phrases
+    if not given:
+        raise InputError("No phrases were given, so nothing would be covered")
+    check_phrases(pin, given)
+    return Search(pin, tuple(dict.fromkeys(map(normalise_phrase, given))), min_score)
+
+
+def _originals(paths: Paths, out: Path) -> dict[str, Path]:
+    """The recordings to copy. Where `out` lies among them, its earlier copies are not."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out}: is a file. Give a folder for the copies.")
+    found = find_recordings(paths).values()
+    folders = [folder for folder in found if not (folder.parent == out and (folder / RECORD_NAME).exists())]
+    for folder in folders or found:
+        if out.is_relative_to(folder) or folder.is_relative_to(out):
+            raise InputError(
+                f"{out}: overlaps the recording {folder}. "
+                "Give a separate folder, so that only copies are shared."
+            )
+    return find_recordings(folders)

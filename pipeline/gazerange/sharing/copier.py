@@ -1,0 +1,143 @@
+"""Making one recording's anonymised copy."""
+
+import hashlib
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from gazerange.arrays import Image
+from gazerange.detections import Detection
+from gazerange.errors import InputError
+from gazerange.files import sha256_of, write_text
+from gazerange.progress import Progress
+from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
+from gazerange.recordings.discovery import open_recording
+from gazerange.recordings.names import comparable
+from gazerange.recordings.recording import Recording
+from gazerange.recordings.video import Video
+from gazerange.recordings.video_writer import write_video
+from gazerange.runner import Runner
+from gazerange.sharing.contact_sheets import write_contact_sheets
+from gazerange.sharing.mosaic import boxes_to_cover, cover
+from gazerange.sharing.pseudonyms import pseudonym, without_name
+from gazerange.sharing.search import Search, search_video
+from gazerange.sharing.sensor_tables import write_sensor_tables
+from gazerange.store import Store
+
+RECORD_NAME = "anonymised.json"
+WORK_NAME = ".anonymising"  # boxes found so far, and the copy being written
+
+log = logging.getLogger(__name__)
+
+
+class CopyRecord(BaseModel):
+    """How a copy was made. It travels with the copy, so it holds no path or name."""
+
+    original_video_sha256: str
+    detector_sha256: str
+    detector_revision: str | None
+    min_score: float
+    frames: int
+    frames_covered: int
+    frames_with: dict[str, int]  # by phrase, before boxes are held
+
+
+class Copy(CopyRecord):
+    folder: Path
+    contact_sheets: list[Path]
+
+
+@dataclass
+class Copier:
+    search: Search
+    out: Path
+    runner: Runner
+    progress: Progress
+    codes: dict[str | None, str] = field(default_factory=dict)  # for each wearer
+    taken: set[str] = field(default_factory=set)  # the copies' folder names
+
+    def copy(self, name: str, original: Path) -> Copy:
+        recording = open_recording(original)
+        video = recording.require_video()
+        video_sha256 = hashlib.sha256("".join(map(sha256_of, video.paths)).encode()).hexdigest()
+        code = self.codes.setdefault(recording.wearer, pseudonym(video_sha256))
+        target = self._free_folder(without_name(name, recording.wearer, code), video_sha256)
+
+        found, store = [], Store(self.out / WORK_NAME / "store")
+        for detections in search_video(video, video_sha256, self.search, store, self.runner):
+            found.append(detections)
+            self.progress(f"Searching {name}", len(found), video.frame_count)
+        record = self._record(name, video_sha256, found)
+
+        # Written aside, so that a folder in `out` is always a whole copy.
+        draft = self.out / WORK_NAME / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        write_video(draft / VIDEO_NAME, self._covered(name, video, found), recording.frame_times_ns)
+        write_cloud_tables(draft, _without_wearer(recording, code))
+        write_sensor_tables(draft, recording)
+        sheets = write_contact_sheets(draft, Video((draft / VIDEO_NAME,)), found)
+        write_text(draft / RECORD_NAME, record.model_dump_json(indent=2))
+        _move(draft, target)
+        return Copy(**record.model_dump(), folder=target, contact_sheets=[target / sheet for sheet in sheets])
+
+    def _free_folder(self, name: str, video_sha256: str) -> Path:
+        """Only an earlier copy of the same video may be written over."""
+        if comparable(name) in self.taken:
+            name = f"{name}-{video_sha256[:6]}"
+        self.taken.add(comparable(name))
+        target = self.out / name
+        if target.exists() and _original_of(target) != video_sha256:
+            raise InputError(f"{target}: exists, and is not a copy of this recording. Give another folder.")
+        return target
+
+    def _record(self, name: str, video_sha256: str, found: Sequence[Sequence[Detection]]) -> CopyRecord:
+        frames_with = {
+            phrase: sum(any(detection.name == phrase for detection in frame) for frame in found)
+            for phrase in self.search.phrases
+        }
+        if not any(frames_with.values()):
+            log.warning("%s: nothing was found, so nothing in its copy is covered.", name)
+        return CopyRecord(
+            original_video_sha256=video_sha256,
+            detector_sha256=self.search.pin.sha256,
+            detector_revision=self.search.pin.revision,
+            min_score=self.search.min_score,
+            frames=len(found),
+            frames_covered=sum(bool(boxes_to_cover(found, index)) for index in range(len(found))),
+            frames_with=frames_with,
+        )
+
+    def _covered(self, name: str, video: Video, found: Sequence[Sequence[Detection]]) -> Iterator[Image]:
+        for frame_index, image in video.frames(range(len(found))):
+            yield cover(image, boxes_to_cover(found, frame_index))
+            self.progress(f"Writing {name}", frame_index + 1, len(found))
+
+
+def _without_wearer(recording: Recording, code: str) -> Recording:
+    """Events that mark the recording and the task keep their names, which `label` looks for."""
+    names = [
+        name if name.startswith(("recording.", "task.")) else without_name(name, recording.wearer, code)
+        for name in recording.events["name"]
+    ]
+    return replace(recording, wearer=None, events=recording.events.assign(name=names))
+
+
+def _original_of(copy: Path) -> str | None:
+    try:
+        return CopyRecord.model_validate_json((copy / RECORD_NAME).read_bytes()).original_video_sha256
+    except (OSError, ValidationError):
+        return None
+
+
+def _move(draft: Path, target: Path) -> None:
+    if not target.exists():
+        draft.rename(target)
+        return
+    # File by file, which keeps whatever the user has added to the earlier copy. The record goes last.
+    for path in sorted(draft.iterdir(), key=lambda path: path.name == RECORD_NAME):
+        path.replace(target / path.name)
+    draft.rmdir()
