@@ -23,6 +23,11 @@ PathsArgument = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="A recording, or any folder above recordings.")
 ]
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A folder written by `gazerange label`.")]
+WorkersOption = Annotated[int, typer.Option(help="Run on this many local processes.")]
+ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+PrefectApiOption = Annotated[
+    str | None, typer.Option(metavar="URL", help="Record the flow on this Prefect server.")
+]
 
 # Markup and emoji codes are off so that users' names and paths are printed as they are.
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)

@@ -17,5 +17,7 @@ Reason = Literal[
     "outside_zones",
 ]
 REASONS: tuple[Reason, ...] = get_args(Reason)
+# Frames with these reasons are shown to no model and no person.
+NEVER_LABELLED = ("no_video", "outside_task")
 
 Method = Literal["fast", "paper"]

@@ -5,7 +5,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from gazerange.detections import Point
+from gazerange.host import Host
 from gazerange.labels import Method
+from gazerange.models.detectors import Precision
 from gazerange.models.pin import ModelPin
 from gazerange.scenes.scene import Scene
 
@@ -54,6 +56,8 @@ class RecordingEntry(BaseModel):
     model_calls: dict[str, int] = {}  # made by the latest labelling; 0 where the store had the answer
     labelling_s: float = 0.0  # without start-up and loading models
     model_loading_s: float = 0.0
+    cpu_s: float = 0.0  # of `labelling_s`, over all cores and workers
+    peak_memory_mb: float = 0.0  # of the largest process, up to the end of this recording
 
 
 class Manifest(BaseModel):
@@ -66,7 +70,9 @@ class Manifest(BaseModel):
     examples_sha256: dict[str, str] = {}  # the video of each recording that an example comes from
     models: dict[str, ModelPin] = {}  # by role: detector, segmenter, matcher
     libraries: dict[str, str] = {}
-    device: str = "none"
-    precision: str = "none"
+    host: Host | None = None
+    device: str | None = None  # None where no model was needed
+    precision: Precision = "float32"
     store: Path = Path("store")  # relative to the run, unless absolute
+    rerun_of: Path | None = None
     recordings: dict[str, RecordingEntry] = {}

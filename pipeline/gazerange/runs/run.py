@@ -1,7 +1,7 @@
 """Reading and writing a run folder."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -55,7 +55,7 @@ class Run:
     def open_recording(self, name: str) -> Recording:
         """The source recording, with the gaze where the run had it."""
         entry = self.entry(name)
-        return with_gaze_offset(open_recording(entry.path), entry)
+        return open_recording(entry.path).with_gaze_offset(entry.gaze_offset_px)
 
     def frame_labels(self, name: str, *columns: str) -> pd.DataFrame:
         """One row for each frame; naming columns reads only those."""
@@ -65,15 +65,14 @@ class Run:
     def fixation_labels(self, name: str) -> pd.DataFrame:
         return read_table(self.folder / name / FIXATION_TABLE_NAME, FIXATION_COLUMNS)
 
+    def fixation_spans(self, name: str) -> pd.DataFrame:
+        """The run's fixations, in the form of `Recording.fixations`."""
+        columns = {"fixation_id": "fixation_id", "start_timestamp": "start_ns", "end_timestamp": "end_ns"}
+        return self.fixation_labels(name)[list(columns)].rename(columns=columns)
+
     def write_tables(self, name: str, frames: pd.DataFrame, fixations: pd.DataFrame) -> None:
         write_table(self.folder / name / FRAME_TABLE_NAME, frames[list(FRAME_COLUMNS)])
         write_table(self.folder / name / FIXATION_TABLE_NAME, fixations[list(FIXATION_COLUMNS)])
 
     def write_manifest(self) -> None:
         write_text(self.folder / MANIFEST_NAME, self.manifest.model_dump_json(indent=2) + "\n")
-
-
-def with_gaze_offset(recording: Recording, entry: RecordingEntry) -> Recording:
-    right_px, down_px = entry.gaze_offset_px
-    gaze = recording.gaze
-    return replace(recording, gaze=gaze.assign(x_px=gaze["x_px"] + right_px, y_px=gaze["y_px"] + down_px))

@@ -45,6 +45,12 @@ class Example(Table):
     point: Point | None = None
     box: Box | None = None
 
+    @property
+    def prompt(self) -> Point | Box:
+        prompt = self.point or self.box
+        assert prompt
+        return prompt
+
     @model_validator(mode="after")
     def _point_or_box(self) -> Self:
         if (self.point is None) == (self.box is None):

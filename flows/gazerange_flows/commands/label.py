@@ -1,0 +1,114 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import gazerange
+from gazerange.labels import DISTANCES, Method
+from gazerange_flows.terminal import (
+    ClusterOption,
+    JsonFlag,
+    PathsArgument,
+    PrefectApiOption,
+    WorkersOption,
+    fail,
+    print_json,
+    print_table,
+    progress_bar,
+    stdout,
+)
+
+if TYPE_CHECKING:
+    from gazerange.runs.run import Run
+
+CASES = {"both": "both anchors", "far_only": "far only", "near_only": "near only", "neither": "neither"}
+
+
+def command(
+    paths: PathsArgument,
+    scene: Annotated[str, typer.Option(help="A scene file, gazedepth-indoor or gazedepth-outdoor.")],
+    out: Annotated[
+        Path, typer.Option(metavar="RUN", help="The run folder. Use it again to resume or relabel.")
+    ],
+    method: Annotated[Method, typer.Option(help="`paper` is the published method, and far slower.")] = "fast",
+    detections: Annotated[
+        Path | None, typer.Option(help="Another detector's results: a JSON Lines file, or a folder of them.")
+    ] = None,
+    recordings: Annotated[
+        Path | None,
+        typer.Option(help="A table of each recording's participant, session, task and gaze offset."),
+    ] = None,
+    gaze_offset: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="X Y", help="Move one recording's gaze right and down, in pixels."),
+    ] = None,
+    store: Annotated[
+        Path | None, typer.Option(help="Keep model results here, to share them between runs.")
+    ] = None,
+    precision: Annotated[
+        Literal["float32", "bfloat16"] | None,
+        typer.Option(help="Default: bfloat16 on processors that have it."),
+    ] = None,
+    workers: WorkersOption = 1,
+    cluster: ClusterOption = None,
+    prefect_api: PrefectApiOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Label every frame and fixation near, middle or far."""
+    from gazerange_flows.flows import run_flow
+
+    with progress_bar() as progress:
+        run = run_flow(
+            "label",
+            lambda runner: gazerange.label(
+                paths,
+                scene,
+                out,
+                method,
+                detections,
+                recordings=recordings,
+                gaze_offset_px=gaze_offset,
+                store=store,
+                precision=precision,
+                runner=runner,
+                progress=progress,
+            ),
+            workers=workers,
+            cluster=cluster,
+            prefect_api=prefect_api,
+        )
+    if as_json:
+        print_json(run.manifest)
+    else:
+        print_summary(run)
+    failed = {name: entry.error for name, entry in run.manifest.recordings.items() if entry.error}
+    for name, error in failed.items():
+        fail(f"{name} was not labelled. {error}")
+    raise typer.Exit(1 if failed else 0)
+
+
+def print_summary(run: "Run") -> None:
+    entries = run.recordings
+    print_table(
+        ["recording", "frames", *DISTANCES, "unassigned", "fixations"],
+        (
+            [name, entry.frames, *entry.labels.values(), sum(entry.unassigned.values()), entry.fixations]
+            for name, entry in entries.items()
+        ),
+    )
+    if tables := [entry.table3 for entry in entries.values() if entry.table3]:
+        stdout.print()
+        print_table(
+            ["frames with", *CASES.values()],
+            (
+                [title, *(sum(getattr(getattr(table, stage), case) for table in tables) for case in CASES)]
+                for stage, title in (
+                    ("before_estimation", "detected plates"),
+                    ("after_estimation", "estimated too"),
+                )
+            ),
+        )
+    models = ", ".join(pin.name for pin in run.manifest.models.values())
+    using = f" with {models} on {run.manifest.device}" if models else ""
+    seconds = sum(entry.labelling_s for entry in entries.values())
+    stdout.print(f"\nThe {run.manifest.method} method took {seconds:.1f} s{using}. Results: {run.folder}")

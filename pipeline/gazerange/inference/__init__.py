@@ -1,0 +1,1 @@
+"""Questions about a video, answered from the store or else by running models."""

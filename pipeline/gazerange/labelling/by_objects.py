@@ -1,0 +1,112 @@
+"""Labelling by the `objects` rule."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from gazerange.detections import Box, Detection, Point
+from gazerange.inference.asking import Asker
+from gazerange.inference.finding import Detect, split_boxes
+from gazerange.inference.recognising import Look
+from gazerange.labelling.findings import Findings, FrameView, Verdict, gaze_of
+from gazerange.labels import NEVER_LABELLED, Method
+from gazerange.outlines import transformed, translation
+from gazerange.recordings.recording import Recording
+from gazerange.rules.metres import distance_m, is_cut_off
+from gazerange.rules.objects import object_at
+from gazerange.scenes.scene import Scene
+from gazerange.store import unpack
+from gazerange.tracking.glances import plan_glances
+from gazerange.tracking.motion import Motion
+
+PAPER_TOLERANCE_PX = 10
+TOLERANCE_DEG = 0.5
+UNCALIBRATED_TOLERANCE = 0.005  # of the width: half a degree of a wearable camera's 100 or so
+
+
+def by_boxes(frames: pd.DataFrame, recording: Recording, asker: Asker) -> Findings:
+    """The paper's way: the detector on every frame."""
+    wanted = frames.index[~frames["reason"].isin(NEVER_LABELLED)].tolist()
+    stored = asker.ask([Detect(frame_index) for frame_index in wanted])
+    boxes = {index: split_boxes(found, asker.recipe)[0] for index, found in zip(wanted, stored, strict=True)}
+    return by_given_objects(frames, recording, boxes, asker.recipe.scene, "paper")
+
+
+def by_given_objects(
+    frames: pd.DataFrame,
+    recording: Recording,
+    found: Mapping[int, list[Detection]],
+    scene: Scene,
+    method: Method,
+) -> Findings:
+    if method == "paper":
+        found = {index: [replace(thing, outline=()) for thing in things] for index, things in found.items()}
+    judge = _Judge(scene, recording, method)
+    verdicts = {
+        index: judge.verdict(gaze_px, found.get(index, [])) for index, gaze_px in gaze_of(frames).items()
+    }
+    return Findings(verdicts, lambda frame_index: FrameView(found.get(frame_index, [])))
+
+
+def by_glances(frames: pd.DataFrame, recording: Recording, asker: Asker, motion: Motion) -> Findings:
+    """The fast way: a crop around the gaze, about once a fixation."""
+    times_ns, size_px = recording.frame_times_ns, asker.footage.video.size_px
+    sights = plan_glances(frames[frames["reason"] == ""], times_ns, motion, size_px)
+    glances = sorted({sight.glance for sight in sights.values()})
+    # Glances share keyframes only where there are phrases. Otherwise each stands, and is stored, alone.
+    stretch = Look.batch_frames if asker.recipe.phrases else 1
+    groups = (
+        {g.frame_index: g.crop for g in group} for _, group in groupby(glances, lambda g: g[0] // stretch)
+    )
+    stored = asker.ask([Look(crops, tuple(times_ns[list(crops)].tolist())) for crops in groups])
+    seen = dict(zip(glances, (answer for look in stored for answer in look), strict=True))
+    found = {glance: unpack(things) for glance, (_, things) in seen.items()}
+
+    judge = _Judge(asker.recipe.scene, recording, "fast")
+    verdict_of = {
+        sight: judge.verdict(sight.point_px, found[sight.glance], searched=seen[sight.glance][0])
+        for sight in set(sights.values())
+    }
+
+    def view(frame_index: int) -> FrameView:
+        if (sight := sights.get(frame_index)) is None:
+            return FrameView([])
+        shift = translation(*np.subtract(gaze_px[frame_index], sight.point_px))
+        return FrameView([transformed(thing, shift) for thing in found[sight.glance]])
+
+    gaze_px = gaze_of(frames)
+    return Findings({frame_index: verdict_of[sight] for frame_index, sight in sights.items()}, view)
+
+
+class _Judge:
+    def __init__(self, scene: Scene, recording: Recording, method: Method) -> None:
+        self.scene, self.camera = scene, recording.camera
+        width, height = recording.require_video().size_px
+        self.picture: Box = (0, 0, width, height)
+        if self.camera and scene.tolerance_deg is not None:
+            self.tolerance_px = scene.tolerance_deg * self.camera.px_per_degree
+        elif scene.tolerance_px is not None:
+            self.tolerance_px = scene.tolerance_px
+        elif scene.tolerance_deg is not None:
+            self.tolerance_px = scene.tolerance_deg / TOLERANCE_DEG * UNCALIBRATED_TOLERANCE * width
+        elif method == "paper":
+            self.tolerance_px = PAPER_TOLERANCE_PX
+        elif self.camera:
+            self.tolerance_px = TOLERANCE_DEG * self.camera.px_per_degree
+        else:
+            self.tolerance_px = UNCALIBRATED_TOLERANCE * width
+
+    def verdict(self, gaze_px: Point, things: list[Detection], searched: Box | None = None) -> Verdict:
+        """`searched` is the part of the picture that `things` were looked for in, if not all of it."""
+        if (thing := object_at(gaze_px, things, self.tolerance_px)) is None:
+            return Verdict(reason="no_object")
+        known = self.scene.objects[thing.name]
+        metres = np.nan
+        if known.size_cm and self.camera and not is_cut_off(thing, searched or self.picture):
+            metres = distance_m(thing, known.size_cm, self.camera)
+        return Verdict(
+            known.distance or "", thing.name, thing.score, "" if known.distance else "no_object", metres
+        )

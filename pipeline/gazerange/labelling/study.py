@@ -1,0 +1,80 @@
+"""`gazerange label`: from recordings and a scene to a run."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import get_args
+
+from gazerange.errors import InputError, suggestion
+from gazerange.inference.recipe import models_for
+from gazerange.labelling.batch import label_into
+from gazerange.labelling.run_folder import earlier_run, names_in
+from gazerange.labels import Method
+from gazerange.models.detectors import Precision
+from gazerange.progress import Progress, silent
+from gazerange.recordings.discovery import Paths, find_recordings
+from gazerange.recordings.identity import read_recording_table
+from gazerange.runner import Runner
+from gazerange.runs.manifest import Manifest, RecordingEntry
+from gazerange.runs.run import Run
+from gazerange.scenes.loading import load_scene
+from gazerange.scenes.scene import Scene
+
+
+def label(
+    paths: Paths,
+    scene: str | Path | Scene,
+    out: str | Path,
+    method: Method = "fast",
+    detections: str | Path | None = None,
+    *,
+    recordings: str | Path | None = None,
+    gaze_offset_px: tuple[float, float] | None = None,
+    store: str | Path | None = None,
+    precision: Precision | None = None,
+    runner: Runner | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """Label every recording at or below `paths`, inferring only what the run's store lacks.
+
+    `recordings` is a table of participants, sessions, tasks and gaze offsets; `gaze_offset_px` serves for
+    a single recording. One that fails has its `error` in `run.manifest.recordings`. If all do, it is raised.
+    """
+    for given, kind in ((method, Method), (precision or "float32", Precision)):
+        if given not in get_args(kind):
+            raise InputError(f"'{given}' is unknown. {suggestion(given, get_args(kind))}")
+    loaded = scene if isinstance(scene, Scene) else load_scene(scene)
+    if detections and not Path(detections).exists():
+        raise InputError(f"{detections}: no such file")
+    if detections and loaded.rule == "fixed":
+        raise InputError('The "fixed" rule uses no detections')
+    try:
+        models = {} if detections else models_for(loaded, method)
+    except InputError as error:
+        raise error if isinstance(scene, Scene) else InputError(f"{scene}: {error}") from None
+
+    folder = Path(out).resolve()
+    earlier = earlier_run(folder)
+    folders = names_in(earlier, find_recordings(paths))
+    if gaze_offset_px and (recordings or len(folders) > 1):
+        raise InputError("One gaze offset serves one recording. For several, use the table of --recordings.")
+    table = read_recording_table(recordings, folders) if recordings else {}
+    entries = {
+        name: RecordingEntry(path=path, gaze_offset_px=gaze_offset_px or (0, 0))
+        for name, path in folders.items()
+    }
+    for name in table.keys() & entries.keys():
+        entries[name] = entries[name].model_copy(update=vars(table[name]))
+
+    manifest = Manifest(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        method=method,
+        scene=loaded,
+        detections=Path(detections).resolve() if detections else None,
+        models=models,
+        recordings=entries,
+    )
+    if store:
+        manifest.store = Path(store).resolve()
+    elif earlier:
+        manifest.store = earlier.manifest.store
+    return label_into(Run(folder, manifest), precision, runner or Runner(), progress)
