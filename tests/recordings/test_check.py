@@ -120,6 +120,7 @@ def test_warnings(cloud):
         "100% of the gaze lies outside",
         "0 task.end",
         "no rows",
+        "imu.csv is empty",
     ):
         assert expected in warnings
 

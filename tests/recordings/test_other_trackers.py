@@ -7,6 +7,7 @@ import msgpack
 import numpy as np
 import pytest
 
+import gazerange
 from gazerange.errors import InputError
 from gazerange.recordings.discovery import find_recordings, open_recording
 from gazerange.times import nearest_sample
@@ -200,3 +201,15 @@ def test_real_tobii_gaze_moves_in_step_with_the_scene(samples, name):
         lag: np.median(np.linalg.norm(np.roll(steps, -lag, 0) - shifts, axis=2)) for lag in range(-8, 9)
     }
     assert 0 <= min(misfit, key=misfit.get) <= 3  # frames
+
+
+@pytest.mark.parametrize("format_name", WRITERS)
+def test_each_format_can_be_labelled(make, tmp_path_factory, format_name):
+    out = tmp_path_factory.mktemp("labelled")
+    (scene := out / "scene.toml").write_text('rule = "fixed"\ndistance = "far"\n')
+    run = gazerange.label(make(format_name), scene, out / "run")
+    [name] = run.recordings
+    frames = run.frame_labels(name)
+    assert frames["gaze_x"].tolist() == X_PX.tolist()
+    assert frames["auto"][15:].tolist() == ["far"] * 25  # from task.start on
+    assert len(run.fixation_labels(name)) == 1

@@ -38,7 +38,9 @@ def errors_in(recording: Recording) -> Iterator[str]:
 
 
 def warnings_in(recording: Recording, quality: GazeQuality) -> Iterator[str]:
-    if recording.video is None:
+    if not len(recording.frame_times_ns):
+        yield "There is no scene video and no list of its frames, so it cannot be labelled."
+    elif recording.video is None:
         yield "There is no scene video, so only a scene with the `fixed` rule can label it."
     if recording.fixations is None and any(path.name.lower() == "fixations.csv" for path in recording.files):
         yield "fixations.csv has a header and no rows, so fixations are detected from the gaze."

@@ -18,7 +18,7 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
         file.write(
             ",".join(_cells(pd.Series(map(str, table.columns), dtype="str")).to_pylist()).encode() + b"\n"
         )
-        # pandas' own writer is several times slower, and Arrow's puts quotes round all text.
+        # pandas' own writer takes twice as long, and Arrow's puts quotes round all text.
         for first in range(0, len(table), BATCH_ROWS):
             columns = [_cells(column) for _, column in table.iloc[first : first + BATCH_ROWS].items()]
             file.write("\n".join(pc.binary_join_element_wise(*columns, ",").to_pylist()).encode() + b"\n")
