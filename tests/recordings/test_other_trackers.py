@@ -211,5 +211,5 @@ def test_each_format_can_be_labelled(make, tmp_path_factory, format_name):
     [name] = run.recordings
     frames = run.frame_labels(name)
     assert frames["gaze_x"].tolist() == X_PX.tolist()
-    assert frames["auto"][15:].tolist() == ["far"] * 25  # from task.start on
+    assert frames["auto"][16:].tolist() == ["far"] * 24  # after task.start
     assert len(run.fixation_labels(name)) == 1
