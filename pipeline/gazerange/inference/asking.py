@@ -70,7 +70,7 @@ class Asker:
             with self.effort.loading():  # downloaded here, once, rather than by each worker
                 for pin in self.recipe.models.values():
                     model_folder(pin)
-        stretches = groupby(questions, lambda question: question.frame_indices[-1] // kind.batch_frames)
+        stretches = groupby(questions, lambda question: question.place // kind.batch_frames)
         batches = [Batch(self.recipe, self.footage, tuple(group), os.getpid()) for _, group in stretches]
         self.on_progress(kind, answered / total)
         for batch, effort in zip(batches, self.runner.map(answer_batch, batches), strict=True):

@@ -31,13 +31,18 @@ class Question(ABC):
 
     # Raise it whenever a change to the code changes the answers, so that old ones are not reused.
     version: ClassVar[int] = 1
-    # Questions that end within one such stretch of the video are answered by one task.
+    # Questions within one such stretch of the video are answered by one task.
     batch_frames: ClassVar[int] = 300
     uses_models: ClassVar[bool] = True
 
     @property
     @abstractmethod
     def frame_indices(self) -> Sequence[int]: ...
+
+    @property
+    def place(self) -> int:
+        """The frame that decides which stretch it belongs to."""
+        return self.frame_indices[len(self.frame_indices) // 2]
 
     @abstractmethod
     def shaped_by(self, recipe: Recipe) -> object:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 import av
 import numpy as np
 
+from gazerange.arrays import Image
 from gazerange.detections import Detection
 from gazerange.errors import InputError
 from gazerange.inference.desk import Desk, rgb
@@ -19,13 +21,12 @@ from gazerange.recordings.filler import is_filler
 from gazerange.rules.objects import area_px
 from gazerange.scenes.scene import Example
 from gazerange.store import unpack
-from gazerange.tracking.crops import crop_around, crop_side_px, tiles
+from gazerange.tracking.crops import Crop, crop_around, crop_side_px, tiles
 from gazerange.tracking.motion import small_grey
 
 if TYPE_CHECKING:
     from gazerange.models.matching import Lesson, Recogniser
 
-COUNTER_EXAMPLE = ""  # learnt like an object, and never reported
 # An example is also seen nearer, further and mirrored, at a few places on it.
 EXAMPLE_SCALES, MIRRORED_SCALES, PLACES = (1, 0.5), (1.6, 1, 0.33), 3
 SMALL_OBJECT = 0.1  # of a crop's area; a keyframe's smaller objects are also seen closer up
@@ -48,7 +49,7 @@ def taught_by_examples(desk: Desk) -> tuple[list["Lesson"], "Recogniser"]:
     key = json.dumps(examples_key(desk.recipe))
     if (taught := _latest.get(key)) is None:
         desk.patch_encoder(uses=0)  # so that importing torch counts as loading
-        from gazerange.models.matching import Recogniser
+        from gazerange.models.matching import COUNTER_EXAMPLE, Recogniser
 
         by_frame: dict[tuple[Path, int], list[tuple[str, Example]]] = defaultdict(list)
         for name, example in desk.recipe.scene.examples:
@@ -73,6 +74,11 @@ def keyframe_lesson(desk: Desk, frame_index: int, frame: av.VideoFrame) -> "Less
     ]
     doubtful = [box for box in weak_boxes if box.score > DOUBTFUL_SCORE and not _repeats(box, boxes)]
     return learn(desk.patch_encoder(len(crops)), rgb(frame), outlined, crops, doubtful=doubtful)
+
+
+def search(desk: Desk, recogniser: "Recogniser", image_rgb: Image, crops: Sequence[Crop]) -> list[Detection]:
+    features = desk.patch_encoder(len(crops)).describe([crop.of(image_rgb) for crop in crops])
+    return recogniser.find(crops, features)
 
 
 def _example_lesson(

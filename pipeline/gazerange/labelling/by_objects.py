@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from gazerange.detections import Box, Detection, Point
 from gazerange.inference.asking import Asker
 from gazerange.inference.finding import Detect, split_boxes
-from gazerange.inference.recognising import Look
+from gazerange.inference.looking import Look
 from gazerange.labelling.findings import Findings, FrameView, Verdict, gaze_of
 from gazerange.labels import NEVER_LABELLED, Method
 from gazerange.outlines import transformed, translation
@@ -58,27 +59,33 @@ def by_glances(frames: pd.DataFrame, recording: Recording, asker: Asker, motion:
     glances = sorted({sight.glance for sight in sights.values()})
     # Glances share keyframes only where there are phrases. Otherwise each stands, and is stored, alone.
     stretch = Look.batch_frames if asker.recipe.phrases else 1
-    groups = (
-        {g.frame_index: g.crop for g in group} for _, group in groupby(glances, lambda g: g[0] // stretch)
-    )
-    stored = asker.ask([Look(crops, tuple(times_ns[list(crops)].tolist())) for crops in groups])
-    seen = dict(zip(glances, (answer for look in stored for answer in look), strict=True))
-    found = {glance: unpack(things) for glance, (_, things) in seen.items()}
-
+    looks = [
+        Look(tuple(group)) for _, group in groupby(glances, lambda glance: glance.frame_index // stretch)
+    ]
+    seen = [answer for answers in asker.ask(looks) for answer in answers]
+    searched = {frame_index: box for frame_index, box, _ in seen}
+    found = {frame_index: unpack(things) for frame_index, _, things in seen}
+    sights = {frame_index: sight.refined(frame_index, found) for frame_index, sight in sights.items()}
     judge = _Judge(asker.recipe.scene, recording, "fast")
-    verdict_of = {
-        sight: judge.verdict(sight.point_px, found[sight.glance], searched=seen[sight.glance][0])
-        for sight in set(sights.values())
-    }
+
+    @cache
+    def verdict(glance_frame: int, point_px: Point) -> Verdict:
+        return judge.verdict(point_px, found[glance_frame], searched[glance_frame])
 
     def view(frame_index: int) -> FrameView:
         if (sight := sights.get(frame_index)) is None:
             return FrameView([])
         shift = translation(*np.subtract(gaze_px[frame_index], sight.point_px))
-        return FrameView([transformed(thing, shift) for thing in found[sight.glance]])
+        return FrameView([transformed(thing, shift) for thing in found[sight.glance.frame_index]])
 
     gaze_px = gaze_of(frames)
-    return Findings({frame_index: verdict_of[sight] for frame_index, sight in sights.items()}, view)
+    return Findings(
+        {
+            frame_index: verdict(sight.glance.frame_index, sight.point_px)
+            for frame_index, sight in sights.items()
+        },
+        view,
+    )
 
 
 class _Judge:

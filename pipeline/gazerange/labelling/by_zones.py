@@ -7,9 +7,9 @@ from itertools import groupby
 import pandas as pd
 
 from gazerange.detections import Detection, Point
+from gazerange.inference.anchors import FindAnchors
 from gazerange.inference.asking import Asker
 from gazerange.inference.finding import Track
-from gazerange.inference.recognising import FindAnchors
 from gazerange.labelling.findings import Findings, FrameView, Verdict, gaze_of
 from gazerange.labels import NEVER_LABELLED, Method
 from gazerange.outlines import transformed

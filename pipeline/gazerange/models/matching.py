@@ -9,12 +9,14 @@ import numpy as np
 import torch
 
 from gazerange.arrays import Floats, Image
-from gazerange.detections import Detection
+from gazerange.detections import Detection, Point
 from gazerange.models.dinov2 import PATCHES_ACROSS, PatchEncoder
 from gazerange.models.onednn import linear
 from gazerange.outlines import fill, trace, transformed
 from gazerange.rules.objects import area_px
 from gazerange.tracking.crops import Crop
+
+COUNTER_EXAMPLE = ""  # the name of what is learnt like an object, and never reported
 
 # Similarities are cosines between patch descriptions.
 NEIGHBOURS = 10
@@ -63,10 +65,12 @@ def learn(
     return Lesson({name: patches_of(owner) for owner, name in enumerate(names)}, patches_of(unmarked))
 
 
-def familiarity(lessons: Iterable[Lesson], features: torch.Tensor) -> float:
-    """How like anything in the lessons, object or not, the middle of a crop is."""
-    middle = slice(PATCHES_ACROSS // 2 - 2, PATCHES_ACROSS // 2 + 2)
-    patches = features.unflatten(0, (PATCHES_ACROSS, -1))[middle, middle].flatten(0, 1)
+def familiarity(lessons: Iterable[Lesson], features: torch.Tensor, crop: Crop, point_px: Point) -> float:
+    """How like anything in the lessons, object or not, the 3 x 3 patches around a point are."""
+    column, row = ((np.subtract(point_px, crop.box[:2]) / crop.side * PATCHES_ACROSS).astype(int) - 1).clip(
+        0, PATCHES_ACROSS - 3
+    )
+    patches = features.unflatten(0, (PATCHES_ACROSS, -1))[row : row + 3, column : column + 3].flatten(0, 1)
     banks = [bank for lesson in lessons for bank in (lesson.unmarked, *lesson.objects.values())]
     return float(
         torch.cat([_similarities(patches, bank) for bank in banks], dim=1).amax(dim=1).float().mean()
@@ -116,7 +120,7 @@ class Recogniser:
                     if outline := trace(mask):
                         thing = Detection.from_outline(name, float(best[mask].mean()), outline)
                         found.append(transformed(thing, to_picture))
-        return found
+        return [thing for thing in found if thing.name != COUNTER_EXAMPLE]
 
     def _similarity_maps(self, patches: torch.Tensor, side: int) -> Floats:
         """To the background, then to each object, smoothly enlarged to side x side."""

@@ -22,8 +22,13 @@ def gap_px(point_px: Point, detection: Detection) -> float:
     if not detection.outline:
         (x, y), (left, top, right, bottom) = point_px, detection.box
         return float(np.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom)))
-    depths_px = [cv2.pointPolygonTest(polygon, point_px, measureDist=True) for polygon in detection.outline]
-    return 0.0 if sum(depth > 0 for depth in depths_px) % 2 else float(min(map(abs, depths_px)))
+    within = sum(cv2.pointPolygonTest(edge, point_px, measureDist=False) > 0 for edge in detection.outline)
+    return 0.0 if within % 2 else edge_gap_px(point_px, detection)
+
+
+def edge_gap_px(point_px: Point, detection: Detection) -> float:
+    """From a point to the nearest edge, from either side."""
+    return min(abs(cv2.pointPolygonTest(edge, point_px, measureDist=True)) for edge in detection.polygons)
 
 
 def area_px(detection: Detection) -> float:

@@ -21,10 +21,6 @@ class Crop(NamedTuple):
     def box(self) -> Box:
         return self.left, self.top, self.left + self.side, self.top + self.side
 
-    @property
-    def centre(self) -> Point:
-        return self.left + self.side / 2, self.top + self.side / 2
-
     def widened_towards(self, box: Box) -> Box:
         """Extended by half its side past each edge that the box comes close to."""
         outwards = np.array([-1, -1, 1, 1])

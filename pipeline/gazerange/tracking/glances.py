@@ -2,12 +2,13 @@
 
 import math
 from bisect import bisect, insort
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gazerange.arrays import Ints
+from gazerange.arrays import Floats, Ints
 from gazerange.detections import Point
 from gazerange.times import NS_PER_MS
 from gazerange.tracking.crops import Crop, crop_around
@@ -15,12 +16,22 @@ from gazerange.tracking.motion import Motion
 
 FIXATION_SPAN_NS = 500 * NS_PER_MS  # a longer fixation gets several glances
 REACH_NS = 250 * NS_PER_MS  # how far a glance is carried to frames between fixations
+ROUGH_STEPS = 16  # across a crop
 
 
 class Glance(NamedTuple):
     frame_index: int
+    time_ns: int
     crop: Crop
     gaze_px: Point
+    # Earlier and later in the same fixation; looked at only if this glance leaves doubt.
+    spares: tuple["Glance", ...] = ()
+
+    @property
+    def rough_gaze_px(self) -> Point:
+        """All that the models are told of the gaze, so that a slight change needs no inference."""
+        step_px = self.crop.side / ROUGH_STEPS
+        return round(self.gaze_px[0] / step_px) * step_px, round(self.gaze_px[1] / step_px) * step_px
 
 
 class Sight(NamedTuple):
@@ -28,6 +39,14 @@ class Sight(NamedTuple):
 
     glance: Glance
     point_px: Point
+
+    def refined(self, frame_index: int, looked_at: Container[int]) -> "Sight":
+        """From the spare nearest to a frame of the glance's own fixation, if the spares were looked at."""
+        spares = [spare for spare in self.glance.spares if spare.frame_index in looked_at]
+        if not spares or self.point_px != self.glance.gaze_px:
+            return self
+        nearest = min([*spares, self.glance], key=lambda glance: abs(glance.frame_index - frame_index))
+        return Sight(nearest, nearest.gaze_px)
 
 
 def plan_glances(
@@ -38,33 +57,43 @@ def plan_glances(
     glances: list[Glance] = []
     sights: dict[int, Sight] = {}
 
-    def glance_at(frame_index: int, point_px: Point) -> Sight:
-        glance = Glance(frame_index, crop_around(point_px, size_px), point_px)
+    def glance_at(row: int, point_px: Floats, spares: Sequence[Glance] = ()) -> Glance:
+        x, y = point_px.tolist()
+        frame_index = int(indices[row])
+        return Glance(
+            frame_index, int(times_ns[frame_index]), crop_around((x, y), size_px), (x, y), (*spares,)
+        )
+
+    def looked(glance: Glance) -> Sight:
         insort(glances, glance)
-        return Sight(glance, point_px)
+        return Sight(glance, glance.gaze_px)
 
     # Within a fixation the eye stays on one thing, however that thing or the head moves.
     for rows in frames.groupby("fixation_id").indices.values():
         spans = math.ceil(np.ptp(times_ns[indices[rows]]) / FIXATION_SPAN_NS)
         for span in np.array_split(rows, min(max(spans, 1), len(rows))):
-            middle = len(span) // 2
-            around = span[middle - 1 : middle + 2] if len(span) > 2 else span[middle : middle + 1]
-            sight = glance_at(int(indices[span[middle]]), tuple(np.median(gaze_px[around], axis=0).tolist()))
-            sights |= dict.fromkeys(indices[span].tolist(), sight)
+            middle, sixth = len(span) // 2, len(span) // 6
+            steady_px, spares = gaze_px[span[middle]], []
+            if len(span) > 2:
+                steady_px = np.sort(gaze_px[span[middle - 1 : middle + 2]], axis=0)[1]
+                spares = [glance_at(row, gaze_px[row]) for row in span[[sixth, -1 - sixth]]]
+            sights |= dict.fromkeys(
+                indices[span].tolist(), looked(glance_at(span[middle], steady_px, spares))
+            )
 
-    def carried(glance: Glance, frame_index: int, point_px: Point) -> Sight | None:
-        if abs(times_ns[glance.frame_index] - times_ns[frame_index]) > REACH_NS:
+    def carried(glance: Glance, frame_index: int, point_px: Floats) -> Sight | None:
+        if abs(glance.time_ns - times_ns[frame_index]) > REACH_NS:
             return None
         there = motion.carry(complex(*point_px), frame_index, glance.frame_index)
         point_there = float(there.real), float(there.imag)
         return Sight(glance, point_there) if glance.crop.shows(point_there, size_px) else None
 
-    for frame_index, (x, y) in zip(indices.tolist(), gaze_px.tolist(), strict=True):
+    for row, frame_index in enumerate(indices.tolist()):
         if frame_index not in sights:
             after = bisect(glances, frame_index, key=lambda glance: glance.frame_index)
             beside = sorted(
                 glances[max(after - 1, 0) : after + 1], key=lambda g: abs(g.frame_index - frame_index)
             )
-            reusable = filter(None, (carried(glance, frame_index, (x, y)) for glance in beside))
-            sights[frame_index] = next(reusable, None) or glance_at(frame_index, (x, y))
+            reusable = filter(None, (carried(glance, frame_index, gaze_px[row]) for glance in beside))
+            sights[frame_index] = next(reusable, None) or looked(glance_at(row, gaze_px[row]))
     return sights
