@@ -16,7 +16,7 @@ FRAMES_PER_FIXATION = 10
 
 
 def main(work: Path, quick: bool) -> None:
-    participants, frames = (4, 25_000) if quick else (19, 25_000)
+    participants, frames = (6, 25_000) if quick else (19, 25_000)
     study, tiny = work / "validate" / "study", work / "validate" / "tiny"
     _generate(study, participants, frames)
     _generate(tiny, 1, 2 * FRAMES_PER_FIXATION)

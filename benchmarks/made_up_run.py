@@ -37,7 +37,7 @@ def add_recording(
     columns: Mapping[str, Any] | None = None,
     **entry: Any,
 ) -> None:
-    """`fixations` are (first frame, last frame) pairs, numbered from 1; `columns` sets other frame columns."""
+    """`fixations` are (first frame, last frame) pairs, numbered from 1; `columns` adds to the frames."""
     times = start_ns + FRAME_NS * np.arange(len(auto))
     first, last = np.array(fixations, dtype=np.int64).reshape(-1, 2).T
     ids = np.full(len(auto), np.nan)

@@ -6,8 +6,12 @@ from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from gazerange.arrays import Ints
 from gazerange.errors import InputError
 from gazerange.labels import DISTANCES
 from gazerange.recordings.names import comparable
@@ -24,6 +28,8 @@ NOT_A_NAME = re.compile(r'^\.|[<>:"/\\|?*\x00-\x1f\x7f]|^(con|prn|aux|nul|com\d|
 
 # Spreadsheets keep 15 digits, so the last four of a UTC time in nanoseconds never survive one.
 SPREADSHEET_ROUNDING_NS = 10_000
+TIME_HEADERS = ("start_timestamp", "end_timestamp", "span")
+MADE_ELSEWHERE = "These labels were made for another recording, or for other fixations."
 
 
 def _time_column(edge: str) -> Column:
@@ -34,8 +40,8 @@ def _time_column(edge: str) -> Column:
 CHOICE_COLUMNS = {
     "fixation_id": Column(["fixation_id", "fixation id", "fixation"], "integer"),
     "label": Column(["label"], "text"),
-    "start": _time_column("start"),
-    "end": _time_column("end"),
+    "start_timestamp": _time_column("start"),
+    "end_timestamp": _time_column("end"),
     "span": Column(["span"], "text", required=False),
 }
 
@@ -86,58 +92,71 @@ def manual_label(cell: str) -> str | None:
 
 def read_fixation_choices(path: Path, fixations: pd.DataFrame) -> dict[int, str]:
     """Each labelled fixation's label, in the file's order, once the file is known to be about `fixations`."""
-    table = read_table(path, CHOICE_COLUMNS).reindex(columns=list(CHOICE_COLUMNS), fill_value="")
-    label_of = {cell: manual_label(cell) for cell in table["label"].unique()}
-    spans = _spans(fixations)
-    choices: dict[int, str] = {}
-    for fixation, cell, start, end, span in zip(*(table[name].tolist() for name in table), strict=True):
-        if not cell:
-            continue
-        if pd.isna(fixation):
-            raise InputError(f"{path}: a row has the label '{cell}' but no fixation_id.")
-        if (label := label_of[cell]) is None:
-            known = ", ".join(f"{word} ({key})" for key, word in LABEL_OF_KEY.items())
-            raise InputError(f"{path}: fixation {fixation} has the label '{cell}'. Use {known}.")
-        if fixation not in spans:
+    table = read_table(path, CHOICE_COLUMNS)
+    if not (labelled := table["label"] != "").all():
+        table = table[labelled]
+    if table["fixation_id"].hasnans:
+        raise InputError(f"{path}: a row has a label but no fixation_id.")
+    ids = table["fixation_id"].to_numpy(np.int64)
+    spelling, cells = pd.factorize(table["label"])
+    words = [manual_label(cell) or "" for cell in cells]
+    if "" in words:
+        faulty = words.index("")
+        known = ", ".join(f"{word} ({key})" for key, word in LABEL_OF_KEY.items())
+        raise InputError(
+            f"{path}: fixation {ids[spelling == faulty][0]} has the label '{cells[faulty]}'. Use {known}."
+        )
+    _check_times(path, table, ids, fixations)
+    rows = list(zip(ids.tolist(), np.array(words, dtype=object)[spelling], strict=True))
+    choices = dict(rows)
+    for fixation, label in rows if len(choices) < len(rows) else ():
+        if choices[fixation] != label:
             raise InputError(
-                f"{path}: the run has no fixation {fixation}. These labels were made for another recording, "
-                "or for other fixations."
-            )
-        if fault := _time_fault(start, end, span, *spans[fixation]):
-            raise InputError(f"{path}: fixation {fixation} {fault}")
-        if choices.setdefault(fixation, label) != label:
-            raise InputError(
-                f"{path}: fixation {fixation} is both {choices[fixation]} and {label}. Keep one of the rows."
+                f"{path}: fixation {fixation} is both {label} and {choices[fixation]}. Keep one row."
             )
     return choices
 
 
 def write_fixation_choices(path: Path, choices: Mapping[int, str], fixations: pd.DataFrame) -> None:
     """Replace the file, whole or not at all. Rows keep the order of `choices`."""
-    spans = _spans(fixations)
-    rows = [(key, label, *spans[key], _span_text(*spans[key])) for key, label in choices.items()]
-    headers = ["fixation_id", "label", "start_timestamp", "end_timestamp", "span"]
-    write_table(path, pd.DataFrame(rows, columns=headers))
+    ids = np.array(list(choices), dtype=np.int64)
+    times = {header: cells.to_pandas() for header, cells in _time_cells(path, ids, fixations).items()}
+    write_table(path, pd.DataFrame({"fixation_id": ids, "label": list(choices.values()), **times}))
 
 
-def _spans(fixations: pd.DataFrame) -> dict[int, tuple[int, int]]:
-    times = zip(fixations["start_timestamp"].tolist(), fixations["end_timestamp"].tolist(), strict=True)
-    return dict(zip(fixations["fixation_id"].tolist(), times, strict=True))
+def _time_cells(path: Path, ids: Ints, fixations: pd.DataFrame) -> dict[str, pa.Array]:
+    """`span` is both times again, as text that a spreadsheet does not take for a number and round."""
+    rows = pd.Index(fixations["fixation_id"].to_numpy(np.int64)).get_indexer_for(pd.Index(ids))
+    if (rows < 0).any():
+        raise InputError(f"{path}: the run has no fixation {ids[rows < 0][0]}. {MADE_ELSEWHERE}")
+    start, end = (
+        pa.array(fixations[name].to_numpy(np.int64)[rows]).cast(pa.string()) for name in TIME_HEADERS[:2]
+    )
+    return dict(
+        zip(TIME_HEADERS, [start, end, pc.binary_join_element_wise("t", start, "..", end, "")], strict=True)
+    )
 
 
-def _span_text(start_ns: int, end_ns: int) -> str:
-    """Both times again, as text that a spreadsheet does not take for a number and round."""
-    return f"t{start_ns}..{end_ns}"
+def _check_times(path: Path, table: pd.DataFrame, ids: Ints, fixations: pd.DataFrame) -> None:
+    expected = _time_cells(path, ids, fixations)
+    given = {name: pa.array(table[name]) for name in TIME_HEADERS if name in table}
+    if all(pc.all(pc.equal(cells, expected[name])).as_py() for name, cells in given.items()):
+        return
+    found = zip(
+        *(given[name].to_pylist() if name in given else [""] * len(ids) for name in TIME_HEADERS), strict=True
+    )
+    ours = zip(*(cells.to_pylist() for cells in expected.values()), strict=True)
+    for fixation, their_cells, our_cells in zip(ids, found, ours, strict=True):
+        if fault := _time_fault(their_cells, our_cells):
+            raise InputError(f"{path}: fixation {fixation} {fault}")
 
 
-def _time_fault(start: str, end: str, span: str, start_ns: int, end_ns: int) -> str | None:
+def _time_fault(given: tuple[str, ...], expected: tuple[str, ...]) -> str | None:
     """Why a row's times do not show that it is about the run's fixation."""
-    verdicts = [_same_time(cell, time_ns) for cell, time_ns in ((start, start_ns), (end, end_ns)) if cell]
-    if False in verdicts or (span and span.lower() != _span_text(start_ns, end_ns)):
-        return (
-            f"has other times than in the run, where it lasts from {start_ns} to {end_ns}. "
-            "These labels were made for another recording, or for other fixations."
-        )
+    start, end, span = given
+    verdicts = [_same_time(given[edge], int(expected[edge])) for edge in (0, 1) if given[edge]]
+    if False in verdicts or (span and span.lower() != expected[2]):
+        return f"has other times than the run's, {expected[0]} to {expected[1]}. {MADE_ELSEWHERE}"
     if None in verdicts and not span:
         return (
             f"has the time '{start or end}', which is not exact enough to tell one recording from another "

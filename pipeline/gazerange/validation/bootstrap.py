@@ -1,15 +1,17 @@
 """Seeded 95% intervals. The units resampled are fixations or participants: frames are not independent."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, pdtr, stdtrit
 
 from gazerange.arrays import Floats
 
 RESAMPLES = 1000
-RESAMPLES_AT_ONCE = 50  # bounds memory on long recordings
+MANY_UNITS = 200
+BLOCK_UNITS = 512
 MIN_UNITS = 5  # with fewer, resampling says nothing about the spread
 
 Interval = tuple[float, float]
@@ -27,16 +29,29 @@ class Spread(BaseModel):
 def resampled_totals(by_unit: Floats) -> Floats:
     """The column totals of a units x figures table, in each of RESAMPLES draws of its rows."""
     units = len(by_unit)
+    if units < MANY_UNITS:
+        return _exact_weights(units) @ by_unit
+    totals = np.zeros((RESAMPLES, by_unit.shape[1]))
+    for block, first in enumerate(range(0, units, BLOCK_UNITS)):
+        rows = by_unit[first : first + BLOCK_UNITS]
+        totals += _poisson_weights(block)[:, : len(rows)] @ rows
+    return totals
+
+
+@lru_cache(maxsize=16)
+def _exact_weights(units: int) -> Floats:
+    """How often each unit is drawn, in each resample."""
     if not units:
-        return np.zeros((RESAMPLES, by_unit.shape[1]))
-    generator = np.random.default_rng(0)
-    offsets = np.arange(RESAMPLES_AT_ONCE)[:, None] * units
-    totals = []
-    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
-        drawn = generator.integers(units, size=(RESAMPLES_AT_ONCE, units)) + offsets
-        times_drawn = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
-        totals.append(times_drawn.astype(by_unit.dtype) @ by_unit)
-    return np.concatenate(totals).astype(np.float64)
+        return np.zeros((RESAMPLES, 0))
+    return np.random.default_rng(0).multinomial(units, [1 / units] * units, RESAMPLES).astype(np.float64)
+
+
+@lru_cache(maxsize=32)
+def _poisson_weights(block: int) -> Floats:
+    """Among many units, each is drawn a Poisson(1) number of times. One draw then serves every recording."""
+    # Looking random numbers up in a table of quantiles is several times quicker than numpy's own sampler.
+    quantiles = np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
+    return quantiles[np.random.default_rng(block).integers(2**16, size=(RESAMPLES, BLOCK_UNITS))]
 
 
 def interval(estimates: Floats, units: int) -> Interval | None:
@@ -45,7 +60,8 @@ def interval(estimates: Floats, units: int) -> Interval | None:
     if units < MIN_UNITS or not len(estimates):
         return None
     tail = ndtr(np.sqrt(units / (units - 1)) * stdtrit(units - 1, 0.025))
-    low, high = np.quantile(estimates, [tail, 1 - tail]).tolist()
+    ranks = np.arange(len(estimates))
+    low, high = np.interp(np.array([tail, 1 - tail]) * ranks[-1], ranks, np.sort(estimates)).tolist()
     return low, high
 
 
@@ -54,9 +70,10 @@ def spread(by_participant: Iterable[float | None]) -> Spread:
     count = len(values)
     if not count:
         return Spread(participants=0, mean=None, sd=None, interval=None)
+    sums, drawn = resampled_totals(np.column_stack([values, np.ones(count)])).T
     return Spread(
         participants=count,
         mean=values.mean(),
         sd=values.std(ddof=1) if count > 1 else None,
-        interval=interval(resampled_totals(values[:, None])[:, 0] / count, count),
+        interval=interval(sums / drawn, count),
     )

@@ -24,7 +24,7 @@ from gazerange.validation.tallies import Tally, figures, joined, tally
 log = logging.getLogger(__name__)
 
 VALIDATION_FILE = Path("validation", "validation.json")
-FRAME_COLUMNS = ("timestamp", "auto", "fixation_id", "reason", "vergence_label")
+FRAME_COLUMNS = ("timestamp", "auto", "reason", "vergence_label")
 
 PathLike = str | Path
 References = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
@@ -108,12 +108,12 @@ def _validate_run(run: Run, reference: References, annotators: Sequence[str], ru
 
 
 def _tally_recording(run: Run, name: str, labels: Reference | dict[str, Path]) -> Tally:
-    frames = run.frame_labels(name, *FRAME_COLUMNS)
-    coding = (
-        labels.coding(frames, name)
-        if isinstance(labels, Reference)
-        else manual_coding(run, name, labels, frames)
-    )
+    if isinstance(labels, Reference):
+        frames = run.frame_labels(name, *FRAME_COLUMNS, "fixation_id")
+        coding = labels.coding(frames, name)
+    else:
+        frames = run.frame_labels(name, *FRAME_COLUMNS)
+        coding = manual_coding(run, name, labels, frames)
     return tally(
         run.entry(name).participant or name,
         coding,

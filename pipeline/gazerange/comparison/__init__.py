@@ -1,0 +1,1 @@
+"""Comparing back ends on the same people, by a fixed protocol."""
