@@ -16,7 +16,7 @@ from gazerange_flows.tasks import PrefectRunner, chunk_step
 
 POLL_S = 0.2
 # Workers may join a cluster later, and a recording's last chunk should not leave the others idle.
-LEAST_CONCURRENCY = 4
+LEAST_CONCURRENCY = 2
 
 
 class DaskRunner(PrefectRunner):

@@ -98,8 +98,9 @@ def _named_server(api_url: str) -> Any:
         with _using(settings), get_client(sync_client=True) as client:
             client.hello().raise_for_status()
     except Exception as error:
+        cause = str(error).partition(" for url")[0]
         raise InputError(
-            f"--prefect-api {api_url}: no Prefect server answers there ({str(error).partition(chr(10))[0]}). "
+            f"--prefect-api {api_url}: no Prefect server answers there ({cause}). "
             "The address looks like http://HOST:4200/api."
         ) from None
     return settings

@@ -90,5 +90,8 @@ def task_runner(workers: int, cluster: str | None, *, shared_server: bool) -> It
     opened = existing_cluster(cluster, shared_server=shared_server) if cluster else local_cluster(workers)
     with opened as client:
         runner = DaskRunner(client)
-        with setting_on_signal(runner.interrupted):
-            yield runner
+        try:
+            with setting_on_signal(runner.interrupted):
+                yield runner
+        finally:
+            runner.interrupted.set()

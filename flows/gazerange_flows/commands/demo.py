@@ -25,8 +25,9 @@ def command(
         f"{demo.note}\nThe scores show that the job works here, not how accurate it is on real video."
     )
     for name, result in demo.recordings.items():
+        share = result.correct / result.frames
         stdout.print(
-            f"\n{name}: {result.correct} of {result.frames} frames right ({result.correct / result.frames:.1%})"
+            f"\n{name}: {result.correct} of {result.frames} frames right ({share:.1%})"
             f"\n  Rule    {result.rule}, with {' and '.join(result.models)}"
             f"\n  Scene   {result.scene}"
             f"\n  Tables  {result.run / name}"

@@ -46,19 +46,21 @@ def draw_frame(
 ) -> Image:
     """Draw on `image` itself, and return it."""
     pen = _Pen(image)
-    for detection in detections:
-        colour = RGB[objects[detection.name].distance or "unassigned"]
+    colours = [RGB[objects[detection.name].distance or "unassigned"] for detection in detections]
+    for detection, colour in zip(detections, colours, strict=True):
         for polygon in detection.polygons:
-            pen.line(polygon, colour, closed=True)
-        corners = np.concatenate(detection.polygons)
-        pen.tag(detection.name, corners[corners.sum(axis=1).argmin()], colour)
+            pen.line(polygon, colour, closed=True, width=4 if zones is None else 2)
     if zones is not None:
         _draw_zones(pen, zones)
+        label = label._replace(object="")  # an anchor, and not what is looked at
+    for detection, colour in zip(detections, colours, strict=True):
+        corners = np.concatenate(detection.polygons)
+        pen.tag(detection.name, corners[corners.sum(axis=1).argmin()], colour)
     colour = RGB[label.final or "unassigned"]
     pen.tag(label.caption, (0, 0), colour, size=2)
     pen.tag(f"frame {label.frame_index}", (0, image.shape[0]), WHITE)
     if 0 <= label.gaze_x < image.shape[1] and 0 <= label.gaze_y < image.shape[0]:
-        pen.ring((label.gaze_x, label.gaze_y), 26, colour)
+        pen.ring((label.gaze_x, label.gaze_y), 36, colour)
         pen.ring((label.gaze_x, label.gaze_y), 2, WHITE)
     return image
 
@@ -80,7 +82,7 @@ class _Pen:
 
     def ring(self, centre: ArrayLike, radius: float, colour: Colour) -> None:
         at = np.rint(centre).astype(int).tolist()
-        for paint, width in ((BLACK, 12), (colour, 7)):
+        for paint, width in ((BLACK, 14), (colour, 8)):
             cv2.circle(self.image, at, self.px(radius), paint, self.px(width), cv2.LINE_AA)
 
     def tag(self, text: str, bottom_left: ArrayLike, colour: Colour, size: float = 1) -> None:

@@ -14,7 +14,7 @@ from gazerange.synthetic.script import Kind
 
 NOTE_NAME = "generated.txt"
 NOTE = "These recordings are generated: photographs pasted under a moving camera, with scripted gaze."
-SECONDS = 10
+SECONDS = 8
 SIZE_PX = (1280, 960)
 SEED = 0
 KINDS: dict[str, Kind] = {"indoor": "zones", "outdoor": "objects"}
@@ -51,7 +51,9 @@ def demo(
 def _study(folder: Path, name: str, progress: Progress, runner: Runner) -> DemoRecording:
     progress(f"Generating {name}", 0, 1)
     kind = KINDS[name]
-    made = generate_recording(folder / "recordings" / name, kind, seconds=SECONDS, seed=SEED, size_px=SIZE_PX)
+    made = generate_recording(
+        folder / "recordings" / name, kind, seconds=SECONDS, seed=SEED, size_px=SIZE_PX, view_s=SECONDS / 2
+    )
     scene = made.words if kind == "zones" else made.examples
     run = gazerange.label(made.path, scene, folder / f"{name}-run", progress=progress, runner=runner)
     if error := run.manifest.recordings[name].error:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gazerange.arrays import Bools, Floats
-from gazerange.labels import DISTANCES
 from gazerange.synthetic.view import View, mapped
 
 SAMPLE_RATE_HZ = 200
@@ -19,7 +18,7 @@ DRIFT_DEG = 0.15  # over one fixation
 BESIDE_DEG = 2.0
 EDGE_DEG = 0.5
 # Shares of fixations. `beside` is on nothing that has a distance, but close to something that has.
-AIMS = {**dict.fromkeys(DISTANCES, 0.25), "beside": 0.125, "none": 0.125}
+AIMS = {"near": 0.25, "middle": 0.25, "far": 0.25, "beside": 0.125, "none": 0.125}
 
 
 class Gaze(NamedTuple):
@@ -35,7 +34,7 @@ def look(view: View, times_s: Floats, rng: np.random.Generator) -> Gaze:
     end = 0
     while end < count:
         blinks = bool(fixations) and rng.random() < BLINK_SHARE
-        gap = rng.integers(*(BLINK_SAMPLES if blinks else SACCADE_SAMPLES))
+        gap = int(rng.integers(*(BLINK_SAMPLES if blinks else SACCADE_SAMPLES)))
         first = min(end + gap, count - 1)
         extra = rng.gamma(2, (MEAN_FIXATION_SAMPLES - SHORTEST_FIXATION_SAMPLES) / 2)
         stop = first + SHORTEST_FIXATION_SAMPLES + int(extra)

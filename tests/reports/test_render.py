@@ -1,0 +1,123 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import gazerange
+from gazerange.detections import Detection
+from gazerange.recordings.video import Video
+from gazerange.reports.drawing import RGB, FrameLabel, draw_frame
+from gazerange.rules.zones import Zones
+from gazerange.scenes.scene import SceneObject
+from support import gazerange_command, make_recording
+
+FRAMES = 30
+SCENE = 'rule = "objects"\n[objects.phone]\ndistance = "near"\nphrases = ["cell phone"]\n'
+BOX = [100, 200, 300, 400]
+
+
+def gaze_px(frame_index):
+    return 150 + 12 * frame_index, 300
+
+
+def label_study(folder, names):
+    """Gaze crosses a still phone and leaves it on frame 14. Frame i has the grey level 4 i."""
+    images = [np.full((600, 800, 3), 4 * index, np.uint8) for index in range(FRAMES)]
+    for image in images:
+        image[80:180, 400:] = 255  # a flat frame would be taken for filler
+    found = [{"phrase": "cell phone", "score": 0.9, "box": BOX}]
+    lines = "".join(json.dumps({"frame_index": index, "detections": found}) + "\n" for index in range(FRAMES))
+    (folder / "found").mkdir()
+    (folder / "scene.toml").write_text(SCENE)
+    for name in names:
+        make_recording(folder / "study" / name, list(map(gaze_px, range(FRAMES))), images=images)
+        (folder / "found" / f"{name}.jsonl").write_text(lines)
+    return gazerange.label(folder / "study", folder / "scene.toml", folder / "run", "paper", folder / "found")
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return label_study(tmp_path_factory.mktemp("render"), ["walk"])
+
+
+def has_colour(image, x, y, label):
+    """Within a pixel or two, and allowing for compression."""
+    around = np.asarray(image, int)[y - 2 : y + 3, x - 2 : x + 3]
+    return abs(around - RGB[label]).max(axis=2).min() < 45
+
+
+def test_each_frame_of_the_video_carries_its_own_gaze_and_label(run):
+    rendered = gazerange.render(run).recordings["walk"]
+    video = Video(tuple(rendered.files))
+    assert rendered.files == [run.folder / "walk" / "rendered.mp4"]
+    assert rendered.frames == video.frame_count == FRAMES
+    assert video.own_times_ns() == pytest.approx(run.open_recording("walk").video.own_times_ns(), abs=20_000)
+    labels = run.frame_labels("walk")["final"].replace("", "unassigned")
+    assert set(labels) == {"near", "unassigned"}
+    for index, image in video.frames(range(FRAMES)):
+        x, y = gaze_px(index)
+        assert image[500:, 600:].mean() == pytest.approx(4 * index, abs=2)
+        assert has_colour(image, 3, 3, labels[index])
+        assert has_colour(image, x, y + 18, labels[index])
+        assert has_colour(image, 200, BOX[3], "near")
+
+
+def test_a_stretch_and_stills(run, tmp_path):
+    clip = gazerange.render(run, out=tmp_path, start_s=0.29, end_s=0.49).recordings["walk"]
+    assert (clip.files, Video(tuple(clip.files)).frame_count) == ([tmp_path / "walk/rendered_9-14.mp4"], 6)
+    stills = gazerange.render(run, "walk", out=tmp_path, stills=3).recordings["walk"].files
+    assert [path.name for path in stills] == [f"frame_0000{index:02}.jpg" for index in (5, 15, 25)]
+    assert np.asarray(Image.open(stills[2]))[500:, 600:].mean() == pytest.approx(100, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"frames": [30]}, "no frame 30"),
+        ({"frames": [-1]}, "no frame -1"),
+        ({"frames": [1], "stills": 2}, "leave out"),
+        ({"start_s": 5}, "lasts 1.0 s"),
+        ({"start_s": 0.5, "end_s": 0.2}, "--end later"),
+        ({"stills": 0}, "at least 1"),
+        ({"recordings": ["wlak"]}, "Did you mean 'walk'"),
+    ],
+)
+def test_a_choice_that_cannot_be_met_is_explained(run, options, message):
+    with pytest.raises(gazerange.InputError, match=message):
+        gazerange.render(run, **options)
+
+
+def test_nothing_is_written_into_a_recording(run):
+    with pytest.raises(gazerange.InputError, match="inside a recording"):
+        gazerange.render(run, out=run.entry("walk").path.parent)
+
+
+def test_a_changed_recording_is_refused_and_the_others_are_drawn(tmp_path):
+    run = label_study(tmp_path, ["changed", "kept"])
+    make_recording(run.entry("changed").path, [(10, 10)] * 5)
+    done = gazerange_command("render", run.folder, "--frame", 2, "--json")
+    results = json.loads(done.stdout)["recordings"]
+    assert done.returncode == 1
+    assert "not those that were labelled" in results["changed"]["error"]
+    assert results["kept"]["files"] == [str(run.folder / "kept" / "stills" / "frame_000002.jpg")]
+
+
+def test_zones_are_drawn_at_their_slope():
+    opponent = np.array([[300.0, 200], [500, 200], [500, 350], [300, 350]])
+    zones = Zones(0.1, np.array([[400.0, 450]]), opponent)
+    label = FrameLabel(0, np.nan, np.nan, "", "", "", "no_gaze")
+    image = draw_frame(np.zeros((600, 800, 3), np.uint8), label, [], zones, {})
+    assert has_colour(image, 700, 480, "near")
+    assert has_colour(image, 700, 230, "far")
+    assert has_colour(image, 300, 400, "middle")
+    assert not has_colour(image, 300, 500, "middle")
+
+
+def test_a_tiny_picture_and_a_long_name_draw_without_error():
+    name = "표지판 " * 40
+    label = FrameLabel(0, -1e12, 5, "far", "near", name, "")
+    sign = Detection(name, 0.5, (-50, -50, 500, 20))
+    image = draw_frame(np.zeros((30, 40, 3), np.uint8), label, [sign], None, {name: SceneObject()})
+    assert label.caption == "near: corrected"
+    assert image.any()
