@@ -3,6 +3,7 @@ import pytest
 import gazerange
 from benchmarks.made_up_run import FRAME_NS, START_NS, add_recording, new_run
 from gazerange import InputError
+from gazerange.scenes.scene import Scene
 from gazerange.validation.study import score_against_truth
 
 AUTO = ["near", "near", "", "far", "", "far"]
@@ -46,7 +47,7 @@ def test_truth_by_time_serves_every_export_of_its_recording_and_no_other(run, tm
 
 
 def test_an_ambiguous_file_must_name_its_recording(run, tmp_path):
-    add_recording(run, "other", ["far"] * 6, path=tmp_path / "elsewhere" / "other")
+    add_recording(run, "other", ["far"] * 6, participant="P2", path=tmp_path / "elsewhere" / "other")
     for truth in (truth_file(tmp_path / "truth.csv"), by_time(tmp_path / "times.csv")):
         with pytest.raises(InputError, match="RECORDING="):
             gazerange.validate(run, truth)
@@ -99,3 +100,9 @@ def test_published_labels_count_by_fixation_against_a_run_that_has_them(tmp_path
     result = gazerange.validate(run, published(tmp_path / "P7.csv"), annotators=["A1", "A2"]).recordings["P7"]
     assert (result.unit_name, result.units, result.ties.units) == ("fixations", 3, 1)
     assert (result.majority.correct, result.majority.frames) == (1, 3)
+
+
+def test_one_real_truth_file_serves_the_native_recording_and_its_cloud_export(samples, tmp_path):
+    run = gazerange.label(samples / "window", Scene(rule="fixed", distance="near"), tmp_path)
+    result = gazerange.validate(run, samples / "window" / "truth.csv")
+    assert correct_of(result) == {"native": (86, 105), "cloud": (86, 105)}

@@ -45,7 +45,7 @@ def null_results(result: Comparison) -> Iterator[str]:
 def limitations(result: Comparison, entrants: Sequence[Entrant]) -> Iterator[str]:
     if taught := sum(session.gave_examples for session in result.sessions):
         yield (
-            f"A scene's examples come from {taught} of the {len(result.sessions)} sessions, or their wearers. "
+            f"A scene's examples come from {taught} of {len(result.sessions)} sessions, or their wearers. "
             "Those are development data for every candidate, and flatter the one that was taught on them."
         )
     if result.development_only:

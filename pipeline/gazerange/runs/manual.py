@@ -107,9 +107,9 @@ def read_fixation_choices(path: Path, fixations: pd.DataFrame) -> dict[int, str]
             f"{path}: fixation {ids[spelling == faulty][0]} has the label '{cells[faulty]}'. Use {known}."
         )
     _check_times(path, table, ids, fixations)
-    rows = list(zip(ids.tolist(), np.array(words, dtype=object)[spelling], strict=True))
-    choices = dict(rows)
-    for fixation, label in rows if len(choices) < len(rows) else ():
+    labels = np.array(words, dtype=object)[spelling].tolist()
+    choices = dict(zip(ids.tolist(), labels, strict=True))
+    for fixation, label in zip(ids, labels, strict=True) if len(choices) < len(ids) else ():
         if choices[fixation] != label:
             raise InputError(
                 f"{path}: fixation {fixation} is both {label} and {choices[fixation]}. Keep one row."

@@ -50,8 +50,9 @@ def _exact_weights(units: int) -> Floats:
 def _poisson_weights(block: int) -> Floats:
     """Among many units, each is drawn a Poisson(1) number of times. One draw then serves every recording."""
     # Looking random numbers up in a table of quantiles is several times quicker than numpy's own sampler.
-    quantiles = np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
-    return quantiles[np.random.default_rng(block).integers(2**16, size=(RESAMPLES, BLOCK_UNITS))]
+    drawn = np.random.default_rng(block).integers(2**16, size=(RESAMPLES, BLOCK_UNITS), dtype=np.uint16)
+    quantiles = np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16)
+    return quantiles.astype(np.float32).take(drawn)
 
 
 def interval(estimates: Floats, units: int) -> Interval | None:

@@ -30,7 +30,7 @@ class Coding:
     @cached_property
     def counts(self) -> Ints:
         """Units x categories: how many annotators chose each."""
-        return (self.votes[:, :, None] == np.arange(len(CATEGORIES))).sum(axis=1)
+        return (self.votes.T[:, None] == np.arange(len(CATEGORIES))[:, None]).sum(axis=0).T
 
     @cached_property
     def majority(self) -> Ints:
@@ -42,10 +42,8 @@ class Coding:
 
 
 def automatic_codes(labels: pd.Series) -> Ints:
-    codes = np.full(len(labels), NONE)
-    for code, distance in enumerate(DISTANCES):
-        codes[(labels == distance).to_numpy()] = code
-    return codes
+    rows, words = pd.factorize(labels)
+    return np.array([DISTANCES.index(word) if word in DISTANCES else NONE for word in words], np.int64)[rows]
 
 
 def fixation_coding(

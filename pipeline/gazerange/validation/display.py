@@ -1,5 +1,6 @@
 """A validation as titled tables, for the terminal or a page."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,9 +30,9 @@ def validation_tables(result: Validation) -> Iterator[TitledTable]:
             ]
             for name, group in groups.items()
         ]
-        mean = ["Mean (SD)", "", _mean(summary.alpha), _mean(summary.raw_agreement), ""]
+        across = _across(None, summary.alpha, summary.raw_agreement, None)
         headers = ["Participant", "Labelled", "Alpha", "Pairs agreeing", "Ties"]
-        yield TitledTable("Agreement among annotators", headers, rows + [mean] * (len(groups) > 1))
+        yield TitledTable("Agreement among annotators", headers, rows + across * (len(groups) > 1))
     against = "the majority" if len(summary.annotators) > 1 else "the reference"
     yield _score_table(
         f"Against {against}, on near, middle and far frames (the paper's score)",
@@ -39,12 +40,13 @@ def validation_tables(result: Validation) -> Iterator[TitledTable]:
         summary.majority.accuracy,
         summary.majority.macro_f1,
     )
-    yield _score_table(
-        f"Against {against}, including none frames",
-        {name: group.majority.including_none for name, group in groups.items()},
-        summary.majority.accuracy_including_none,
-        summary.majority.macro_f1_including_none,
-    )
+    if summary.majority.pooled.including_none.frames > summary.majority.pooled.frames:
+        yield _score_table(
+            f"Against {against}, including none frames",
+            {name: group.majority.including_none for name, group in groups.items()},
+            summary.majority.accuracy_including_none,
+            summary.majority.macro_f1_including_none,
+        )
     if len(summary.annotators) > 1:
         yield TitledTable(
             "Against each annotator: mean (SD) across participants",
@@ -75,7 +77,7 @@ def validation_notes(result: Validation) -> Iterator[str]:
         yield f"Alpha is undefined for {', '.join(names)}: {reason}."
     if result.not_validated:
         yield f"Without manual labels, and left out: {', '.join(result.not_validated)}."
-    yield "Brackets are 95% bootstrap intervals over fixations or, for a mean, participants; they need five."
+    yield "Brackets are 95% intervals from resampling five or more fixations or participants."
 
 
 def with_interval(value: float | None, interval: Interval | None) -> str:
@@ -83,7 +85,10 @@ def with_interval(value: float | None, interval: Interval | None) -> str:
 
 
 def _brackets(interval: Interval | None) -> str:
-    return f" [{decimal(interval[0])}, {decimal(interval[1])}]" if interval else ""
+    """Short and unbroken, so that the tables fit a terminal of 80 columns."""
+    return (
+        " [" + ",".join(re.sub(r"^(-?)0", r"\1", f"{end:.3f}") for end in interval) + "]" if interval else ""
+    )
 
 
 def _mean(spread: Spread) -> str:
@@ -91,6 +96,13 @@ def _mean(spread: Spread) -> str:
         return UNDEFINED
     sd = "" if spread.sd is None else f" ({decimal(spread.sd)})"
     return decimal(spread.mean) + sd + _brackets(spread.interval)
+
+
+def _across(*columns: Spread | None) -> list[list[str]]:
+    return [
+        ["Mean", *(with_interval(column.mean, column.interval) if column else "" for column in columns)],
+        ["SD", *(decimal(column.sd) if column else "" for column in columns)],
+    ]
 
 
 def _score_table(title: str, scores: dict[str, Score], accuracy: Spread, macro_f1: Spread) -> TitledTable:
@@ -103,9 +115,9 @@ def _score_table(title: str, scores: dict[str, Score], accuracy: Spread, macro_f
         ]
         for name, score in scores.items()
     ]
-    mean = ["Mean (SD)", "", "", "", "", _mean(accuracy), _mean(macro_f1)]
+    across = _across(None, None, None, None, accuracy, macro_f1)
     headers = ["Participant", "Frames", "Correct", "Wrong", "Abstained", "Accuracy", "Macro F1"]
-    return TitledTable(title, headers, rows + [mean] * (len(rows) > 1))
+    return TitledTable(title, headers, rows + across * (len(rows) > 1))
 
 
 def _annotator_row(name: str, scores: ScoreSpread) -> list[str]:

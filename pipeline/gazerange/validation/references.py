@@ -90,8 +90,8 @@ def recordings_described(reference: Reference, run: Run) -> list[str]:
     for candidates in (named, beside):
         if len(candidates) == 1:
             return candidates
-    one_wearer = len({run.entry(name).participant for name in names}) == 1
-    if one_wearer and reference.key == "timestamp" and reference.positions.min() > YEAR_2000_NS:
+    is_dated = reference.key == "timestamp" and reference.positions.min() > YEAR_2000_NS
+    if is_dated and _could_be_one_recording(run, names):
         return names
     raise InputError(
         f"{reference.path}: its {reference.key} values do not say which recording it is for. Give it as "
@@ -119,6 +119,14 @@ def participant_of_file(path: Path) -> str | None:
     """GazeDepth's files are named like P7_indoor_labels.csv."""
     found = re.search(r"(?<![a-z0-9])p\d+(?![a-z0-9])", path.stem, re.IGNORECASE)
     return found[0].upper() if found else None
+
+
+def _could_be_one_recording(run: Run, names: Sequence[str]) -> bool:
+    """Generated recordings of different people can share their times, as real ones never do."""
+    entries = {name: run.entry(name) for name in names}
+    # An export that names no wearer has its own name as the participant.
+    wearers = {entry.participant for name, entry in entries.items() if entry.participant != name}
+    return len(wearers) <= 1 or len({entry.format for entry in entries.values()}) == len(names)
 
 
 def _label_columns(annotators: Sequence[str]) -> dict[str, Column]:

@@ -10,6 +10,7 @@ from gazerange.validation.rates import Rate
 from gazerange.validation.results import Score, Scores
 
 SIDE = len(CATEGORIES)
+DIAGONAL = np.diag_indices(SIDE)
 DISTANCE_ROWS = (np.arange(SIDE) != NONE)[:, None]
 
 
@@ -22,11 +23,14 @@ def confusions(manual: Ints, automatic: Ints, cluster: Ints, clusters: int) -> I
 def scores(by_unit: Ints, resampled: Floats) -> Scores:
     """From each independent unit's matrix, and the summed matrix of each resample of those units."""
     confusion = by_unit.sum(axis=0)
-    paper = _score(by_unit * DISTANCE_ROWS, resampled * DISTANCE_ROWS)
+    frames_of_unit = np.einsum("uma->mu", by_unit)
+    # With the resamples last, numpy sums long rows rather than a thousand short ones.
+    draws = np.ascontiguousarray(resampled.transpose(1, 2, 0))
+    paper = _score(confusion * DISTANCE_ROWS, draws * DISTANCE_ROWS[..., None], frames_of_unit[:NONE])
     return Scores(
         **dict(paper),
         accuracy_when_assigned=Rate.of(paper.correct, paper.correct + paper.wrong),
-        including_none=_score(by_unit, resampled),
+        including_none=_score(confusion, draws, frames_of_unit),
         confusion={
             manual: dict(zip((*DISTANCES, "unassigned"), row, strict=True))
             for manual, row in zip(CATEGORIES, confusion.tolist(), strict=True)
@@ -34,9 +38,8 @@ def scores(by_unit: Ints, resampled: Floats) -> Scores:
     )
 
 
-def _score(by_unit: Ints, resampled: Floats) -> Score:
-    confusion = by_unit.sum(axis=0)
-    units = int(by_unit.any(axis=(1, 2)).sum())
+def _score(confusion: Ints, draws: Floats, frames_of_unit: Ints) -> Score:
+    units = int(frames_of_unit.any(axis=0).sum())
     frames, correct, abstained = confusion.sum(), confusion.trace(), confusion[:NONE, NONE].sum()
     return Score(
         frames=frames,
@@ -44,20 +47,20 @@ def _score(by_unit: Ints, resampled: Floats) -> Score:
         wrong=frames - correct - abstained,
         abstained=abstained,
         accuracy=float(_accuracy(confusion)) if frames else None,
-        accuracy_interval=interval(_accuracy(resampled), units),
+        accuracy_interval=interval(_accuracy(draws), units),
         macro_f1=float(_macro_f1(confusion)) if frames else None,
-        macro_f1_interval=interval(_macro_f1(resampled), units),
+        macro_f1_interval=interval(_macro_f1(draws), units),
     )
 
 
 def _accuracy(confusion: Floats | Ints) -> Floats:
     with np.errstate(invalid="ignore"):
-        return confusion.trace(axis1=-2, axis2=-1) / confusion.sum(axis=(-2, -1))
+        return confusion[DIAGONAL].sum(axis=0) / confusion.sum(axis=(0, 1))
 
 
 def _macro_f1(confusion: Floats | Ints) -> Floats:
     """Averaged over the classes that the manual labels contain."""
-    manual, automatic = confusion.sum(axis=-1), confusion.sum(axis=-2)
-    f1 = 2 * confusion.diagonal(axis1=-2, axis2=-1) / np.maximum(manual + automatic, 1)
+    manual, automatic = confusion.sum(axis=1), confusion.sum(axis=0)
+    f1 = 2 * confusion[DIAGONAL] / np.maximum(manual + automatic, 1)
     with np.errstate(invalid="ignore"):
-        return f1.sum(axis=-1) / (manual > 0).sum(axis=-1)
+        return f1.sum(axis=0) / (manual > 0).sum(axis=0)

@@ -1,7 +1,8 @@
 """`gazerange validate`: score automatic labels against people's."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from gazerange.validation.references import (
     read_label_file,
     recordings_described,
 )
-from gazerange.validation.results import Score, Validation
+from gazerange.validation.results import GroupValidation, Score, Validation
 from gazerange.validation.summary import summarise
 from gazerange.validation.tallies import Tally, figures, joined, tally
 
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 VALIDATION_FILE = Path("validation", "validation.json")
 FRAME_COLUMNS = ("timestamp", "auto", "reason", "vergence_label")
 
+Scored = tuple[Tally, GroupValidation]
 PathLike = str | Path
 References = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
 
@@ -43,7 +45,6 @@ def validate(
     optionally by recording name. The result is saved in the run. `annotators` picks people from the manual
     labels, or names the columns of a table.
     """
-    runner = runner or Runner()
     annotators = list(dict.fromkeys([annotators] if isinstance(annotators, str) else annotators))
     if isinstance(source, Run):
         return _validate_run(source, reference, annotators, runner)
@@ -67,10 +68,10 @@ def score_against_truth(run: Run | PathLike, recording: str, truth: PathLike) ->
     ).majority.including_none
 
 
-def references_by_recording(run: Run, given: References, annotators: Sequence[str]) -> dict[str, Reference]:
+def _references_by_recording(run: Run, given: References, annotators: Sequence[str]) -> dict[str, Reference]:
     if isinstance(given, Mapping):
         named = [f"{name}={path}" for name, path in given.items() if run.entry(name)]
-        return references_by_recording(run, named, annotators)
+        return _references_by_recording(run, named, annotators)
     found: dict[str, Reference] = {}
     for text in map(str, [given] if isinstance(given, PathLike) else given):
         name = next((name for name in run.recordings if text.startswith(f"{name}=")), None)
@@ -83,12 +84,14 @@ def references_by_recording(run: Run, given: References, annotators: Sequence[st
     return found
 
 
-def _validate_run(run: Run, reference: References, annotators: Sequence[str], runner: Runner) -> Validation:
+def _validate_run(
+    run: Run, reference: References, annotators: Sequence[str], runner: Runner | None
+) -> Validation:
     labels: Mapping[str, Reference | dict[str, Path]]
     if not run.recordings:
         raise InputError(f"{run.folder}: no recording in this run could be labelled.")
     if reference:
-        labels = tables = references_by_recording(run, reference, annotators)
+        labels = tables = _references_by_recording(run, reference, annotators)
         origin = ", ".join(dict.fromkeys(table.path.name for table in tables.values()))
     else:
         labels, origin = manual_files(run, annotators), "the run's manual labels"
@@ -97,8 +100,8 @@ def _validate_run(run: Run, reference: References, annotators: Sequence[str], ru
             f"{run.folder}: no manual labels yet. Make some with `gazerange annotate RUN --annotator NAME`, "
             "or give a table of labels by frame with --reference."
         )
-    tallies = {name: runner.call(name, partial(_tally_recording, run, name, labels[name])) for name in labels}
-    result = _validation(origin, tallies)
+    steps = {name: partial(_tally_recording, run, name, labels[name]) for name in labels}
+    result = _validation(origin, _scored(steps, runner))
     result.not_validated = [name for name in run.recordings if name not in labels]
     try:
         write_text(run.folder / VALIDATION_FILE, result.model_dump_json(indent=2) + "\n")
@@ -123,24 +126,40 @@ def _tally_recording(run: Run, name: str, labels: Reference | dict[str, Path]) -
     )
 
 
-def _validate_files(paths: Sequence[Path], annotators: Sequence[str], runner: Runner) -> Validation:
+def _validate_files(paths: Sequence[Path], annotators: Sequence[str], runner: Runner | None) -> Validation:
     paths = list({path.resolve(): path for path in paths}.values())
     stems = [path.stem for path in paths]
-    tallies = {}
-    for path in paths:
-        name = path.stem if stems.count(path.stem) == 1 else path.with_suffix("").as_posix()
-        coding, auto = runner.call(name, partial(read_label_file, path, annotators))
-        tallies[name] = tally(participant_of_file(path) or name, coding, auto)
-    labelled = {name: counted for name, counted in tallies.items() if counted.clusters}
+    names = [path.stem if stems.count(path.stem) == 1 else path.with_suffix("").as_posix() for path in paths]
+    steps = {
+        name: partial(_tally_file, path, name, annotators) for name, path in zip(names, paths, strict=True)
+    }
+    labelled = {name: scored for name, scored in _scored(steps, runner).items() if scored[0].clusters}
     if not labelled:
         raise InputError(f"{paths[0]}: no frame has a manual label.")
     result = _validation("the files' own columns", labelled)
-    result.not_validated = [name for name in tallies if name not in labelled]
+    result.not_validated = [name for name in names if name not in labelled]
     return result
 
 
-def _validation(origin: str, tallies: Mapping[str, Tally]) -> Validation:
-    recordings = {name: figures(counted) for name, counted in tallies.items()}
+def _tally_file(path: Path, name: str, annotators: Sequence[str]) -> Tally:
+    return tally(participant_of_file(path) or name, *read_label_file(path, annotators))
+
+
+def _scored(steps: Mapping[str, Callable[[], Tally]], runner: Runner | None) -> dict[str, Scored]:
+    def score(name: str) -> Scored:
+        counted = steps[name]()
+        return counted, figures(counted)
+
+    if runner:
+        return {name: runner.call(name, partial(score, name)) for name in steps}
+    # Parsing and resampling both let go of the interpreter's lock, so a second thread pays.
+    with ThreadPoolExecutor(2) as pool:
+        return dict(zip(steps, pool.map(score, steps), strict=True))
+
+
+def _validation(origin: str, scored: Mapping[str, Scored]) -> Validation:
+    tallies = {name: counted for name, (counted, _) in scored.items()}
+    recordings = {name: group for name, (_, group) in scored.items()}
     participants = {}
     for participant in dict.fromkeys(counted.participant for counted in tallies.values()):
         own = [name for name, counted in tallies.items() if counted.participant == participant]
