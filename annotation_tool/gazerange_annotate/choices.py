@@ -13,6 +13,8 @@ from gazerange.errors import InputError
 from gazerange.runs.manual import read_fixation_choices, write_fixation_choices
 from gazerange_annotate.worklist import span_of
 
+LOCK_NAME = ".choices.lock"  # not the run's own lock, which labelling holds for hours
+
 
 class Choice(BaseModel):
     recording: str
@@ -25,6 +27,7 @@ class Choice(BaseModel):
 class ChoiceFiles:
     """One person's files. They are read afresh each time, since another server or a spreadsheet may write."""
 
+    run_folder: Path
     path_of: Callable[[str], Path]
     fixations: dict[str, pd.DataFrame]  # both by recording
 
@@ -51,11 +54,10 @@ class ChoiceFiles:
                 )
             labels.setdefault(choice.recording, {})[choice.fixation_id] = choice.label
         for name, new in labels.items():
-            path = self.path_of(name)
-            with FileLock(path.with_name(".lock")):
+            with FileLock(self.run_folder / LOCK_NAME):
                 # The latest come last, which gives the page its last five entries after a restart.
                 kept = {key: label for key, label in self._read(name).items() if key not in new}
-                write_fixation_choices(path, kept | new, self.fixations[name])
+                write_fixation_choices(self.path_of(name), kept | new, self.fixations[name])
 
     def _read(self, name: str) -> dict[int, str]:
         path = self.path_of(name)

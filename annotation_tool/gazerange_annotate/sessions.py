@@ -54,7 +54,7 @@ def annotate(
     worklist = annotation_worklist(
         run, annotator, shared_sample(run, participants, fixations, seed), progress
     )
-    files = _files(worklist, partial(manual_path, run, annotator))
+    files = _files(run, worklist, partial(manual_path, run, annotator))
     if pack is not None:
         write_pack(worklist, files.rows(), Path(pack).resolve(), progress)
         return _tally(worklist, files, Path(pack).resolve())
@@ -74,7 +74,7 @@ def review(
     run = Run.open(run)
     with keeping_tables(run) as on_save:
         worklist = review_worklist(run, progress)
-        files = _files(worklist, partial(corrections_path, run.folder))
+        files = _files(run, worklist, partial(corrections_path, run.folder))
         _serve(worklist, files, on_save, port, browser, announce)
     return _tally(worklist, files, run.folder / CORRECTIONS_FOLDER)
 
@@ -84,9 +84,8 @@ def _import_labels(run: Run, annotator: str, path: Path) -> Tally:
     if not choices:
         raise InputError(f"{path}: it holds no labels.")
     names = {choice.recording for choice in choices} & set(run.recordings)
-    files = ChoiceFiles(
-        partial(manual_path, run, annotator), {name: run.fixation_labels(name) for name in names}
-    )
+    fixations = {name: run.fixation_labels(name) for name in names}
+    files = ChoiceFiles(run.folder, partial(manual_path, run, annotator), fixations)
     earlier = {(name, key): label for name, key, label in files.rows()}
     files.save(choices, str(path))
     return Tally(
@@ -99,8 +98,9 @@ def _import_labels(run: Run, annotator: str, path: Path) -> Tally:
     )
 
 
-def _files(worklist: Worklist, path_of: Callable[[str], Path]) -> ChoiceFiles:
-    return ChoiceFiles(path_of, {name: source.fixations for name, source in worklist.sources.items()})
+def _files(run: Run, worklist: Worklist, path_of: Callable[[str], Path]) -> ChoiceFiles:
+    fixations = {name: source.fixations for name, source in worklist.sources.items()}
+    return ChoiceFiles(run.folder, path_of, fixations)
 
 
 def _unlabelled_positions(worklist: Worklist, files: ChoiceFiles) -> list[int]:

@@ -56,7 +56,7 @@ def keeping_tables(run: Run) -> Iterator[Callable[[], None]]:
 
 def _keep(run: Run) -> bool:
     """Whether every table was up to date in the end."""
-    applied: dict[Path, tuple[int, int]] = {}
+    applied: dict[Path, tuple[int, ...]] = {}
     told: set[str] = set()
     pipe_is_open = True
     while True:
@@ -64,8 +64,8 @@ def _keep(run: Run) -> bool:
         for name in run.recordings:
             path = corrections_path(run.folder, name)
             try:
-                version = (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None
-                if version and applied.get(path) != version:
+                version = (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else ()
+                if applied.get(path) != version:
                     apply_corrections(run, name)
                     applied[path] = version
             except (GazerangeError, OSError) as error:

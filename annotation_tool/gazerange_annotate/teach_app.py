@@ -1,10 +1,10 @@
 """The routes behind the teaching page."""
 
-import math
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Query, Response
 
+from gazerange.labelling.preview import Previewer
 from gazerange.scenes.editing import SceneFile
 from gazerange.scenes.scene import ZoneRoles
 from gazerange_annotate.footage import Footage
@@ -22,13 +22,10 @@ from gazerange_annotate.teach_views import (
     Shape,
 )
 
-if TYPE_CHECKING:
-    from gazerange.labelling.preview import Previewer
-
 MAX_PREVIEWED = 48
 
 
-def teach_app(offer: Offer, file: SceneFile, footage: Footage, previewer: "Previewer") -> FastAPI:
+def teach_app(offer: Offer, file: SceneFile, footage: Footage, previewer: Previewer) -> FastAPI:
     app = new_app("teach.html", offer.id)
     app.get("/job")(lambda: offer)
     app.include_router(_looking(file, footage, previewer), prefix="/job/{job_id}")
@@ -36,7 +33,7 @@ def teach_app(offer: Offer, file: SceneFile, footage: Footage, previewer: "Previ
     return app
 
 
-def _looking(file: SceneFile, footage: Footage, previewer: "Previewer") -> APIRouter:
+def _looking(file: SceneFile, footage: Footage, previewer: Previewer) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/frames")
@@ -63,7 +60,7 @@ def _looking(file: SceneFile, footage: Footage, previewer: "Previewer") -> APIRo
             Preview(
                 fixation_id=fixation.fixation_id,
                 frame=fixation.frame_index,
-                gaze=None if math.isnan(sum(fixation.gaze_px)) else fixation.gaze_px,
+                gaze=fixation.gaze_px,
                 label=fixation.label,
                 object=fixation.object,
                 shapes=[Shape.of(found) for found in fixation.detections],

@@ -72,7 +72,7 @@ class Shape(BaseModel):
 class Preview(BaseModel):
     fixation_id: int
     frame: int
-    gaze: Point | None
+    gaze: Point
     label: str
     object: str
     shapes: list[Shape]

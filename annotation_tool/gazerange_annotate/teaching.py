@@ -4,10 +4,10 @@ import hashlib
 import logging
 from pathlib import Path
 
-from gazerange.labelling.preview import Previewer
 from pydantic import BaseModel
 
 from gazerange.errors import InputError
+from gazerange.labelling.preview import Previewer
 from gazerange.models.lock import locked_pins
 from gazerange.progress import Progress, silent
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
@@ -52,7 +52,7 @@ def teach(
         frame_counts={name: len(recording.frame_times_ns) for name, recording in recordings.items()},
         detectors=[name for name, pin in locked_pins().items() if pin.architecture in DETECTOR_ARCHITECTURES],
     )
-    with Previewer() as previewer:
+    with Previewer(file.segmenter()) as previewer:
         serve(teach_app(offer, file, Footage(recordings), previewer), offer.id, port, browser, announce)
     draft = file.draft()
     return Taught(

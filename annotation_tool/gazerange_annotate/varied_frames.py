@@ -10,7 +10,6 @@ from gazerange.recordings.video import Video
 
 OFFERED = 10
 CANDIDATES = 48
-SHARPEST_SHARE = 0.75  # blurred frames look unlike the rest, and make poor examples
 
 
 def thumbnail(frame: av.VideoFrame) -> Image:
@@ -22,23 +21,23 @@ def shows_nothing(small: Image) -> bool:
 
 
 def varied_frames(video: Video) -> list[int]:
-    """Each pick is the sharp candidate least like those picked before it."""
+    """Group the candidates around those least like each other, and offer the sharpest of each group."""
     decoded = ((index, thumbnail(frame)) for index, frame in video.decoded(_candidates(video)))
     real = {index: small for index, small in decoded if not shows_nothing(small)}
     if len(real) <= OFFERED:
         return list(real)
-    by_sharpness = sorted(real, key=lambda index: -cv2.Laplacian(real[index], cv2.CV_32F).var())
-    sharp = by_sharpness[: max(OFFERED, round(len(real) * SHARPEST_SHARE))]
     looks = np.array(
-        [cv2.resize(real[index], (8, 6), interpolation=cv2.INTER_AREA).ravel() for index in sharp]
+        [cv2.resize(small, (8, 6), interpolation=cv2.INTER_AREA).ravel() for small in real.values()]
     )
     unlike = np.abs(looks[:, None].astype(float) - looks[None]).mean(axis=2)
-    picked = [0]
-    while len(picked) < OFFERED:
-        novelty = unlike[picked].min(axis=0)
-        novelty[picked] = -1
-        picked.append(int(novelty.argmax()))
-    return sorted(sharp[pick] for pick in picked)
+    np.fill_diagonal(unlike, -1)  # so that a centre is picked once, and stays in its own group
+    centres = [0]
+    while len(centres) < OFFERED:
+        centres.append(int(unlike[centres].min(axis=0).argmax()))
+    groups = unlike[centres].argmin(axis=0)
+    sharpness = {index: cv2.Laplacian(small, cv2.CV_32F).var() for index, small in real.items()}
+    members = (np.array(list(real))[groups == group].tolist() for group in range(OFFERED))
+    return sorted(max(indices, key=sharpness.__getitem__) for indices in members)
 
 
 def _candidates(video: Video) -> list[int]:

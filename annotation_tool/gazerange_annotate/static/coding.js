@@ -81,7 +81,7 @@ function noteOn(item) {
   if (!item) return "";
   if (!viewer.isShowing) return viewer.failure || "Loading\u2026";
   if (viewer.isLooping) return "Playing. Space stops.";
-  return item.gaze ? "" : "No gaze on this frame: play the loop.";
+  return viewer.showsGaze ? "" : "No gaze within this frame: play the loop.";
 }
 
 function render() {

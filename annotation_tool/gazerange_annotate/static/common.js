@@ -18,19 +18,29 @@ function showAlert(message) {
   byId("alert").textContent = message;
 }
 
-/** A request to our server, which throws a sentence for the user if it fails. */
+/** Our server's whole reply as a Blob. A failure throws a sentence for the user. */
 async function request(path, method = "GET", body = undefined) {
   const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, options).catch(() => {
+  let response, reply;
+  try {
+    response = await fetch(path, options);
+    reply = await response.blob();
+  } catch {
     throw new Error("The server does not answer. Start the same command again.");
-  });
-  if (response.ok) return response;
-  const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.detail ?? `The server failed (${response.status}); see its terminal.`);
+  }
+  if (response.ok) return reply;
+  if (reply.type === "application/json") throw new Error(JSON.parse(await reply.text()).detail);
+  throw new Error(`The server failed (${response.status}); see its terminal.`);
 }
 
-const requestJson = async (...parts) => (await request(...parts)).json();
-const requestPicture = async (path) => createImageBitmap(await (await request(path)).blob());
+const requestJson = async (...parts) => JSON.parse(await (await request(...parts)).text());
+const requestPicture = async (path) => createImageBitmap(await request(path));
+
+/** Screen pixels to each of a frame's, once it is fitted into a canvas's box. */
+const fittedScale = (canvas, [width, height]) => Math.min(canvas.clientWidth / width, canvas.clientHeight / height);
+
+/** Drawing more pixels than the screen shows would slow every key press. */
+const shownWidth = (canvas, size) => Math.max(1, Math.round(size[0] * fittedScale(canvas, size) * devicePixelRatio));
 
 /**
  * Fill a canvas, `width` pixels wide, with the part `view` ([left, top, width, height]) of a picture of a
@@ -57,7 +67,7 @@ function markGaze(context, gaze, radius) {
     context.moveTo(x + right * radius * 0.45, y + down * radius * 0.45);
     context.lineTo(x + right * radius * 1.35, y + down * radius * 1.35);
   }
-  for (const [strokeStyle, thickness] of [["#fff", 0.24], ["#f0145a", 0.13]]) {
+  for (const [strokeStyle, thickness] of [["#0009", 0.42], ["#fff", 0.3], ["#f0145a", 0.18]]) {
     Object.assign(context, { strokeStyle, lineWidth: radius * thickness, lineCap: "round" });
     context.stroke();
   }

@@ -22,7 +22,7 @@ const preview = (() => {
     const place = { recording, frame };
     const canvas = element("canvas", { title: `Fixation ${fixation_id}, frame ${frame}` });
     attempt(() => drawCard(canvas, place, fixation));
-    const onclick = () => stage.visit(place, gaze && { ...place, point: gaze.map(Math.round) });
+    const onclick = () => stage.visit(place, { ...place, point: gaze.map(Math.round) });
     const caption = element(
       "div",
       { className: "row" },

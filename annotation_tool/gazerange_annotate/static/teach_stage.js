@@ -66,7 +66,7 @@ const stage = (() => {
     for (const { mark, colour } of marks) drawShape(context, masks.get(idOf(mark)) ?? [], unit, colour);
     for (const { mark, text, colour } of marks) {
       const [left, top, right, bottom] = mark.box ?? [...mark.point, ...mark.point];
-      Object.assign(context, { fillStyle: colour, strokeStyle: mark.box ? colour : "#000", lineWidth: 2 * unit });
+      Object.assign(context, { fillStyle: colour, strokeStyle: mark.box ? colour : "#000", lineWidth: 3 * unit });
       context.beginPath();
       if (mark.box) context.rect(left, top, right - left, bottom - top);
       else context.arc(left, top, 7 * unit, 0, 2 * Math.PI);
@@ -92,7 +92,7 @@ const stage = (() => {
   function pixelAt({ clientX, clientY }) {
     const box = byId("frame").getBoundingClientRect();
     const { width, height } = shown.picture;
-    const scale = Math.min(box.width / width, box.height / height);
+    const scale = fittedScale(byId("frame"), [width, height]);
     const x = (clientX - box.left - box.width / 2) / scale + width / 2;
     const y = (clientY - box.top - box.height / 2) / scale + height / 2;
     const within = (value, size) => Math.min(Math.max(Math.round(value), 0), size - 1);

@@ -6,7 +6,7 @@ class Viewer {
   static RETRY_MS = 1000;
   static LOOP_STEP_MS = 130;
   static LOOP_HOLD_MS = 500;
-  static MAGNIFICATION = 5; // the crop is this fraction of the frame's width
+  static MAGNIFICATION = 5; // the frame's width over the crop's
 
   position = null;
   isShowing = false; // the current fixation's own frame is on the screen
@@ -19,10 +19,17 @@ class Viewer {
   constructor(items, onChange) {
     this.items = items;
     this.onChange = onChange;
+    addEventListener("resize", () => this.#draw());
   }
 
   get isLooping() {
     return this.#loop !== null;
+  }
+
+  get showsGaze() {
+    const { width, height } = this.#loaded.get(this.position).still;
+    const [x, y] = this.items[this.position].gaze ?? [];
+    return x >= 0 && x < width && y >= 0 && y < height;
   }
 
   /** Show one fixation (none if `position` is past the end), and get ready for those `upcoming`. */
@@ -116,17 +123,18 @@ class Viewer {
       this.#drawFrame(pictures.still, size, item.gaze);
       const [before, after] = this.#ends(item);
       for (const [id, end] of Object.entries({ before, after })) {
-        if (pictures[id]) markGaze(paint(byId(id), 400, pictures[id], size), end[1], size[0] / 24);
+        if (!pictures[id]) continue;
+        markGaze(paint(byId(id), shownWidth(byId(id), size), pictures[id], size), end[1], size[0] / 24);
       }
     }
     this.onChange();
   }
 
   #drawFrame(picture, size, gaze) {
-    markGaze(paint(byId("frame"), Math.max(size[0], 1200), picture, size), gaze, size[0] / 64);
+    markGaze(paint(byId("frame"), shownWidth(byId("frame"), size), picture, size), gaze, size[0] / 64);
     if (!gaze) return byId("crop").getContext("2d").reset();
     const width = size[0] / Viewer.MAGNIFICATION;
-    const view = [gaze[0] - width / 2, gaze[1] - (width * 3) / 8, width, (width * 3) / 4];
-    markGaze(paint(byId("crop"), 560, picture, size, view), gaze, width / 22);
+    const view = [gaze[0] - width / 2, gaze[1] - width / 2, width, width];
+    markGaze(paint(byId("crop"), 480, picture, size, view), gaze, width / 22);
   }
 }

@@ -5,12 +5,12 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
+from gazerange.labels import NEVER_LABELLED
 from gazerange.runs.manual import read_fixation_choices
 from gazerange.runs.run import Run
 
 CORRECTIONS_FOLDER = "corrections"
 RUN_LOCK_NAME = ".lock"
-NEVER_LABELLED = ("no_video", "outside_task")
 
 
 def corrections_path(run_folder: Path, name: str) -> Path:

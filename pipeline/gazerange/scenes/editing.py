@@ -50,6 +50,11 @@ class SceneFile:
             return str(error).removeprefix(f"{self.path}: ")
         return ""
 
+    def segmenter(self) -> str | None:
+        """The draft's segmenter: a model's name, or an absolute folder."""
+        name = self.draft().segmenter
+        return str(self.path.parent / name) if name and (self.path.parent / name).is_dir() else name
+
     def recording_of(self, example: Example) -> Path:
         return (self.path.parent / example.recording).resolve()
 
