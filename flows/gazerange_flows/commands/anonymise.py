@@ -8,6 +8,7 @@ import typer
 from gazerange_flows.terminal import (
     JsonFlag,
     PathsArgument,
+    WorkersOption,
     fail,
     print_json,
     print_table,
@@ -33,17 +34,20 @@ def command(
     min_score: Annotated[
         float, typer.Option(help="Cover whatever scores above this. Lower covers more.")
     ] = 0.2,
-    workers: Annotated[int, typer.Option(help="Processes that search at once.")] = 1,
+    workers: WorkersOption = 1,
     as_json: JsonFlag = False,
 ) -> None:
     """Copy recordings with faces, licence plates and phones under a mosaic."""
-    import gazerange
+    from gazerange.sharing.anonymised_copy import anonymise, checked_search
     from gazerange_flows.flows import run_flow
 
+    checked_search(
+        phrases, detector, min_score
+    )  # a mistake is reported before Prefect takes seconds to start
     with progress_bar() as progress:
         result = run_flow(
             "anonymise",
-            lambda runner: gazerange.anonymise(
+            lambda runner: anonymise(
                 paths,
                 out,
                 phrases=phrases,

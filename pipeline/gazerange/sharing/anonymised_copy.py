@@ -45,7 +45,7 @@ def anonymise(
     progress: Progress = silent,
 ) -> Anonymised:
     """Copy recordings into `out` with faces, licence plates and phones, or else `phrases`, covered."""
-    search, out = _search(phrases, str(detector), min_score), Path(out).resolve()
+    search, out = checked_search(phrases, str(detector), min_score), Path(out).resolve()
     originals = _originals(paths, out)
     try:
         model_folder(search.pin)
@@ -77,7 +77,7 @@ def anonymise(
     )
 
 
-def _search(phrases: str | Sequence[str] | None, detector: str, min_score: float) -> Search:
+def checked_search(phrases: str | Sequence[str] | None, detector: str, min_score: float) -> Search:
     if not 0 < min_score < 1:
         raise InputError(f"The least score must lie between 0 and 1, not {min_score}")
     pin = resolve(detector)

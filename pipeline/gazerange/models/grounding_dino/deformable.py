@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from gazerange.models.onednn import linear
 
-BLOCK_ROWS = 1024  # few enough that a block's intermediate results stay in cache
+BLOCK_ROWS = 2048  # few enough that a block's intermediate results stay in cache
 BORDER = 2  # cells of zeros round each level: a point outside it is moved to where it reads only these
 
 Shapes = Sequence[tuple[int, int]]  # each level's height and width

@@ -14,7 +14,7 @@ from transformers.models.swin.modeling_swin import window_partition
 
 from gazerange.models.onednn import linear
 
-BLOCK_ROWS = 1024
+BLOCK_ROWS = 2048
 
 
 class Block(NamedTuple):
