@@ -1,5 +1,6 @@
 """The loopback server that every page shares, and its guard against other web pages."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -68,7 +69,10 @@ class _Guard:
             respond = _refusal("Only gazerange's own page may use this server.", 403)
         elif scope["path"].startswith("/job/") and scope["path"].split("/")[2] != self.job_id:
             respond = _refusal("This address now serves another job. Start this tab's command again.", 409)
-        await respond(scope, receive, send_with_headers)
+        try:
+            await respond(scope, receive, send_with_headers)
+        except asyncio.CancelledError:  # Ctrl-C during a model's work, which would print a traceback
+            await _refusal("The server was stopped.", 503)(scope, receive, send_with_headers)
 
 
 def new_app(page: str, job_id: str) -> FastAPI:

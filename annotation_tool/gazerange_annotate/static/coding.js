@@ -97,7 +97,12 @@ function render() {
     button.ariaPressed = button.dataset.label === labels.get(viewer.position);
   }
   const row = ([position, label]) =>
-    element("li", {}, labelChip(label), element("span", { className: "quiet" }, `fixation ${job.items[position].fixation_id}`));
+    element(
+      "li",
+      {},
+      labelChip(label),
+      element("span", { className: "quiet" }, `fixation ${job.items[position].fixation_id}`),
+    );
   byId("recent").replaceChildren(...[...labels].slice(-5).reverse().map(row));
   byId("automatic").hidden = !item?.automatic;
   if (item?.automatic) renderAutomatic(item.automatic);
@@ -112,7 +117,10 @@ function renderAutomatic({ label, object, share, score, vergence_label }) {
   show("eyes-label", vergence_label, "no opinion");
   byId("auto-object").textContent = object;
   byId("eyes-verdict").textContent = label && vergence_label && label !== vergence_label ? "disagree" : "";
-  const evidence = [share !== null && `${Math.round(share * 100)}% of frames`, score !== null && `score ${score.toFixed(2)}`];
+  const evidence = [
+    share !== null && `${Math.round(share * 100)}% of frames`,
+    score !== null && `score ${score.toFixed(2)}`,
+  ];
   byId("auto-evidence").textContent = evidence.filter(Boolean).join(", ");
 }
 
@@ -122,14 +130,20 @@ function keyButton([label, key]) {
     choose(label);
   };
   const name = element("span", {}, element("kbd", {}, key), labelChip(label));
-  return element("button", { label, onclick }, name, element("span", { className: "quiet" }, job.hints[label]));
+  return element(
+    "button",
+    { label, onclick },
+    name,
+    element("span", { className: "quiet" }, job.hints[label]),
+  );
 }
 
 async function start() {
   job = await store.open((key, label) => viewer && catchUp([[key, label]]));
   positionOf = new Map(job.items.map((item, position) => [keyOf(item), position]));
   for (const pair of await store.labels()) remember(...pair);
-  document.title = byId("title").textContent = job.mode === "review" ? "Review" : `Annotate \u00b7 ${job.annotator}`;
+  document.title = byId("title").textContent =
+    job.mode === "review" ? "Review" : `Annotate \u00b7 ${job.annotator}`;
   byId("help-accept").hidden = job.mode !== "review";
   byId("what-next").textContent = store.whatNext;
   byId("keys").append(...Object.entries(KEY_OF_LABEL).map(keyButton));

@@ -37,10 +37,12 @@ const requestJson = async (...parts) => JSON.parse(await (await request(...parts
 const requestPicture = async (path) => createImageBitmap(await request(path));
 
 /** Screen pixels to each of a frame's, once it is fitted into a canvas's box. */
-const fittedScale = (canvas, [width, height]) => Math.min(canvas.clientWidth / width, canvas.clientHeight / height);
+const fittedScale = (canvas, [width, height]) =>
+  Math.min(canvas.clientWidth / width, canvas.clientHeight / height);
 
 /** Drawing more pixels than the screen shows would slow every key press. */
-const shownWidth = (canvas, size) => Math.max(1, Math.round(size[0] * fittedScale(canvas, size) * devicePixelRatio));
+const shownWidth = (canvas, size) =>
+  Math.max(1, Math.round(size[0] * fittedScale(canvas, size) * devicePixelRatio));
 
 /**
  * Fill a canvas, `width` pixels wide, with the part `view` ([left, top, width, height]) of a picture of a
@@ -63,11 +65,20 @@ function markGaze(context, gaze, radius) {
   const [x, y] = gaze;
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);
-  for (const [right, down] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+  for (const [right, down] of [
+    [1, 0],
+    [-1, 0],
+    [0, 1],
+    [0, -1],
+  ]) {
     context.moveTo(x + right * radius * 0.45, y + down * radius * 0.45);
     context.lineTo(x + right * radius * 1.35, y + down * radius * 1.35);
   }
-  for (const [strokeStyle, thickness] of [["#0009", 0.42], ["#fff", 0.3], ["#f0145a", 0.18]]) {
+  for (const [strokeStyle, thickness] of [
+    ["#0009", 0.42],
+    ["#fff", 0.3],
+    ["#f0145a", 0.18],
+  ]) {
     Object.assign(context, { strokeStyle, lineWidth: radius * thickness, lineCap: "round" });
     context.stroke();
   }

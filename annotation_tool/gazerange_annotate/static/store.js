@@ -19,7 +19,11 @@ const store = (() => {
   async function sendWaiting() {
     const batch = waiting();
     if (!batch.length) return;
-    await request(`${base}/labels`, "PUT", batch.map(({ choice }) => choice));
+    await request(
+      `${base}/labels`,
+      "PUT",
+      batch.map(({ choice }) => choice),
+    );
     for (const { key, text } of batch) if (localStorage.getItem(key) === text) localStorage.removeItem(key);
   }
 

@@ -2,7 +2,8 @@
 "use strict";
 
 const NEXT_STEP = {
-  objects: "Mark at least one object and give it a distance. Each change is written to the scene file at once.",
+  objects:
+    "Mark at least one object and give it a distance. Each change is written to the scene file at once.",
   zones: "Choose the objects for the near line, the far line or both, below.",
 };
 const NO_DISTANCE_HINT = "No distance: an anchor for zones, or a thing that should not be labelled";
@@ -39,7 +40,9 @@ async function teachAs(name, distance) {
   if (!mark) return;
   const known = objectNamed(name);
   if (distance !== undefined && known && known.distance !== distance) {
-    return showAlert(`There is already an object \u201c${name}\u201d, at another distance. Give another name.`);
+    return showAlert(
+      `There is already an object \u201c${name}\u201d, at another distance. Give another name.`,
+    );
   }
   stage.propose(null); // at once, so that a double click adds one example
   byId("new-name").value = "";
@@ -50,7 +53,10 @@ async function teachAs(name, distance) {
 function exampleChip(name, example) {
   const mark = markOf(example);
   const visit = { title: example.recording, disabled: !mark.recording, onclick: () => stage.visit(mark) };
-  const remove = { ariaLabel: "Remove example", onclick: () => edit("DELETE", "scene/examples", { name, example }) };
+  const remove = {
+    ariaLabel: "Remove example",
+    onclick: () => edit("DELETE", "scene/examples", { name, example }),
+  };
   return element(
     "span",
     { className: "example" },
@@ -62,11 +68,19 @@ function exampleChip(name, example) {
 function addObjectPanel(name) {
   const row = (className, ...children) => element("div", { className: `row ${className}` }, ...children);
   const remove = () => {
-    if (confirm(`Remove \u201c${name}\u201d and its examples?`)) edit("DELETE", "scene/objects", undefined, { name });
+    if (confirm(`Remove \u201c${name}\u201d and its examples?`))
+      edit("DELETE", "scene/objects", undefined, { name });
   };
-  const phrases = element("input", { className: "grow", placeholder: "Phrases, with commas", ariaLabel: "Phrases" });
+  const phrases = element("input", {
+    className: "grow",
+    placeholder: "Phrases, with commas",
+    ariaLabel: "Phrases",
+  });
   phrases.onchange = () => {
-    const typed = phrases.value.split(",").map((phrase) => phrase.trim()).filter(Boolean);
+    const typed = phrases.value
+      .split(",")
+      .map((phrase) => phrase.trim())
+      .filter(Boolean);
     changeObject(name, { phrases: typed.length ? typed : null });
   };
   const size = element("input", { className: "size", type: "number", step: "any", placeholder: "Size, cm" });
@@ -77,7 +91,11 @@ function addObjectPanel(name) {
   const panel = element(
     "section",
     { className: "panel", ariaLabel: name },
-    row("", element("strong", { className: "grow" }, name), element("button", { className: "slight", onclick: remove }, "Remove")),
+    row(
+      "",
+      element("strong", { className: "grow" }, name),
+      element("button", { className: "slight", onclick: remove }, "Remove"),
+    ),
     row("distances", ...distances),
     row("", phrases, size),
     examples,
@@ -103,7 +121,8 @@ function roleFields([role, title]) {
 
 function renderPanels() {
   const { objects, counter_examples, rule, detector } = view.scene;
-  const known = ([name, { distance }]) => element("button", { onclick: () => teachAs(name) }, labelChip(distance ?? "none", name));
+  const known = ([name, { distance }]) =>
+    element("button", { onclick: () => teachAs(name) }, labelChip(distance ?? "none", name));
   byId("known").replaceChildren(...Object.entries(objects).map(known));
   byId("new-name").placeholder = unusedName();
 
@@ -119,10 +138,14 @@ function renderPanels() {
   }
 
   byId("counter-examples").hidden = !counter_examples.length;
-  byId("counter-examples").lastChild.replaceChildren(...counter_examples.map((example) => exampleChip(null, example)));
+  byId("counter-examples").lastChild.replaceChildren(
+    ...counter_examples.map((example) => exampleChip(null, example)),
+  );
   byId("lacks").textContent = view.lacks && NEXT_STEP[rule];
   byId("rule").value = rule;
-  byId("detector").replaceChildren(...[...new Set([detector, ...job.detectors])].map((name) => new Option(name, name)));
+  byId("detector").replaceChildren(
+    ...[...new Set([detector, ...job.detectors])].map((name) => new Option(name, name)),
+  );
   byId("roles").replaceChildren(...(rule === "zones" ? Object.entries(ZONE_ROLES).flatMap(roleFields) : []));
 }
 

@@ -62,7 +62,11 @@ const preview = (() => {
     const isStale = shownFor !== question();
     const count = byId("cards").children.length;
     byId("cards").classList.toggle("stale", isStale);
-    say(isStale ? "Out of date: preview again." : `The scene's labels on ${count} fixations spread over the recording.`);
+    say(
+      isStale
+        ? "Out of date: preview again."
+        : `The scene's labels on ${count} fixations spread over the recording.`,
+    );
   }
 
   function open() {

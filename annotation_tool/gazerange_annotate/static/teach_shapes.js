@@ -10,7 +10,10 @@ function drawShape(context, polygons, unit, colour) {
   Object.assign(context, { fillStyle: colour, globalAlpha: 0.3, lineJoin: "round" });
   context.fill(path, "evenodd");
   context.globalAlpha = 1;
-  for (const [strokeStyle, thickness] of [["#000", 5], [colour, 3]]) {
+  for (const [strokeStyle, thickness] of [
+    ["#000", 5],
+    [colour, 3],
+  ]) {
     Object.assign(context, { strokeStyle, lineWidth: unit * thickness });
     context.stroke(path);
   }
@@ -18,12 +21,19 @@ function drawShape(context, polygons, unit, colour) {
 
 function drawCaption(context, text, [x, y], unit) {
   context.font = `600 ${22 * unit}px system-ui, sans-serif`;
-  Object.assign(context, { textAlign: "center", fillStyle: "#fff", strokeStyle: "#000", lineWidth: 5 * unit });
+  Object.assign(context, {
+    textAlign: "center",
+    fillStyle: "#fff",
+    strokeStyle: "#000",
+    lineWidth: 5 * unit,
+  });
   context.strokeText(text, x, y);
   context.fillText(text, x, y);
 }
 
 function colourOf(name) {
-  const button = byId("new-distance").querySelector(`[data-label="${objectNamed(name)?.distance ?? "none"}"]`);
+  const button = byId("new-distance").querySelector(
+    `[data-label="${objectNamed(name)?.distance ?? "none"}"]`,
+  );
   return getComputedStyle(button).getPropertyValue("--label");
 }

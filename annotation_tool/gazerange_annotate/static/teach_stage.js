@@ -31,7 +31,7 @@ const stage = (() => {
   async function workAhead() {
     if (working) return;
     working = true;
-    for (let settled = null; shown && !shown.failed; ) {
+    for (let settled = null; shown && !shown.failed;) {
       const place = shown;
       const unmasked = examplesHere().find(({ mark }) => !masks.has(idOf(mark)));
       if (place.ready && !unmasked) break;
@@ -41,7 +41,8 @@ const stage = (() => {
         continue;
       }
       const { recording, frame } = place;
-      const work = () => (place.ready ? fetchMask(unmasked.mark) : request(route("prepare"), "POST", { recording, frame }));
+      const work = () =>
+        place.ready ? fetchMask(unmasked.mark) : request(route("prepare"), "POST", { recording, frame });
       place.failed = !(await attempt(work));
       place.ready = true;
       draw();
@@ -53,7 +54,9 @@ const stage = (() => {
     if (pending && !masks.has(idOf(pending))) return "Finding its outline\u2026";
     if (pending && !masks.get(idOf(pending))) return "No outline here. Click elsewhere on it, or drag a box.";
     if (pending) return "Name it on the right. If the outline is wrong, click again or drag a box.";
-    return shown.ready ? "Click an object, or drag a box round it." : "The model is reading this frame. You can click already.";
+    return shown.ready
+      ? "Click an object, or drag a box round it."
+      : "The model is reading this frame. You can click already.";
   }
 
   function draw() {
@@ -61,12 +64,20 @@ const stage = (() => {
     const size = [shown.picture.width, shown.picture.height];
     const context = paint(byId("frame"), Math.max(size[0], 1200), shown.picture, size);
     const unit = size[0] / 1200;
-    const marks = examplesHere().map(({ name, mark }) => ({ mark, text: name ?? "counter-example", colour: colourOf(name) }));
+    const marks = examplesHere().map(({ name, mark }) => ({
+      mark,
+      text: name ?? "counter-example",
+      colour: colourOf(name),
+    }));
     if (dragged ?? pending) marks.push({ mark: dragged ?? pending, text: "", colour: MARK_COLOUR });
     for (const { mark, colour } of marks) drawShape(context, masks.get(idOf(mark)) ?? [], unit, colour);
     for (const { mark, text, colour } of marks) {
       const [left, top, right, bottom] = mark.box ?? [...mark.point, ...mark.point];
-      Object.assign(context, { fillStyle: colour, strokeStyle: mark.box ? colour : "#000", lineWidth: 3 * unit });
+      Object.assign(context, {
+        fillStyle: colour,
+        strokeStyle: mark.box ? colour : "#000",
+        lineWidth: 3 * unit,
+      });
       context.beginPath();
       if (mark.box) context.rect(left, top, right - left, bottom - top);
       else context.arc(left, top, 7 * unit, 0, 2 * Math.PI);
@@ -96,7 +107,10 @@ const stage = (() => {
     const x = (clientX - box.left - box.width / 2) / scale + width / 2;
     const y = (clientY - box.top - box.height / 2) / scale + height / 2;
     const within = (value, size) => Math.min(Math.max(Math.round(value), 0), size - 1);
-    return { point: [within(x, width), within(y, height)], inside: x >= 0 && y >= 0 && x < width && y < height };
+    return {
+      point: [within(x, width), within(y, height)],
+      inside: x >= 0 && y >= 0 && x < width && y < height,
+    };
   }
 
   function markBetween(press, now) {
@@ -138,7 +152,10 @@ const stage = (() => {
       if (recording !== byId("recording").value) return;
       await open(place ?? { recording, frame: frames[0] ?? 0 });
       const button = (frame) => {
-        const image = element("img", { src: pictureRoute({ recording, frame }, true), alt: `Frame ${frame}` });
+        const image = element("img", {
+          src: pictureRoute({ recording, frame }, true),
+          alt: `Frame ${frame}`,
+        });
         return element("button", { value: frame, onclick: () => open({ recording, frame }) }, image);
       };
       byId("strip").replaceChildren(...frames.map(button));
@@ -166,7 +183,8 @@ const stage = (() => {
       propose(mark);
     };
     byId("slider").oninput = ({ target }) => (byId("frame-number").value = target.value);
-    byId("slider").onchange = ({ target }) => open({ recording: byId("recording").value, frame: target.valueAsNumber });
+    byId("slider").onchange = ({ target }) =>
+      open({ recording: byId("recording").value, frame: target.valueAsNumber });
     addEventListener("keydown", ({ key }) => key === "Escape" && propose(null));
   }
 

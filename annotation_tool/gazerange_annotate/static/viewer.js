@@ -73,7 +73,7 @@ class Viewer {
     if (this.#loading) return;
     this.#loading = true;
     const failed = new Set();
-    for (let missing; (missing = this.#wanted.filter((wanted) => !this.#loaded.has(wanted))).length; ) {
+    for (let missing; (missing = this.#wanted.filter((wanted) => !this.#loaded.has(wanted))).length;) {
       const position = missing.find((wanted) => !failed.has(wanted));
       if (position === undefined) {
         failed.clear();
