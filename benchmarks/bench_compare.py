@@ -9,7 +9,7 @@ import tomlkit
 
 import gazerange
 from benchmarks.measure import SAMPLES, print_table
-from gazerange.comparison.display import difference_table, pooled_tables
+from gazerange.comparison.display import UNITS_NOTE, difference_tables, pooled_tables
 from gazerange.files import write_text
 
 CANDIDATES = {"paper": "paper", "words": "fast by words", "examples": "fast by examples"}
@@ -48,9 +48,8 @@ def main(work: Path, quick: bool) -> None:
     write_text(study, tomlkit.dumps(WORDING | {"candidates": candidates, "sessions": sessions}))
     result = gazerange.compare(study)
     for split, side in result.metrics.items():
-        print(f"{split.title()} data:\n")
-        outcomes = next(pooled_tables(side))
-        print_table(outcomes.headers, outcomes.rows)
-    correct = difference_table(gap for gap in result.differences if gap.metric == "correct")
-    print_table(correct.headers, correct.rows)
+        print(f"{split.title()} data. {UNITS_NOTE}\n")
+        for table in [next(pooled_tables(side)), *difference_tables(result.differences, split)]:
+            print(f"{table.title}\n")
+            print_table(table.headers, table.rows)
     print(f"The whole report is in {study.with_name('masked-report')}.")

@@ -125,6 +125,15 @@ def test_an_hourly_rate_needs_enough_exposure(study, top, seconds, per_hour):
     assert (found.count, found.exposure_s, found.per_hour) == pytest.approx((3, 2 * seconds, per_hour))
 
 
+def test_a_row_may_log_exposure_alone(study):
+    table = points((0, 0, 3, 4), [np.nan] * 4) | {
+        "exposure_s": [np.nan, 1800],
+        "false_activations": [np.nan, 2],
+    }
+    figures = pooled(study(a=table))
+    assert (fraction(figures.invalid_tracking), figures.false_activations.per_hour) == ((0, 1), 4)
+
+
 def test_costs_stay_with_their_host(study):
     table = {
         "outcome": "correct",
@@ -203,6 +212,7 @@ TWO = {"outcome": "correct", "participant": ["P1", "P2"]}
         ({"outcome": ["corect"]}, "", "Did you mean 'correct'"),
         ({"outcome": ["correct", ""]}, "", "no outcome"),
         ({"outcome": ["correct"], "false_activations": 1}, "", "exposure_s"),
+        (TWO | {"participant": ["P1", "Total"]}, "", "sums up the others"),
         ({"gaze_x": [1]}, "", "needs `outcome`"),
     ],
 )

@@ -17,18 +17,15 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Compare detectors, methods or gaze sources fairly, and write a report (HTML and JSON)."""
-    from gazerange.comparison.display import difference_table, pooled_tables
+    from gazerange.comparison.display import UNITS_NOTE, difference_tables, pooled_tables
 
     result = gazerange.compare(study, out)
     if as_json:
         return print_json(result)
-    tables = [
-        (f"{split.title()} data. ", table)
-        for split, side in result.metrics.items()
-        for table in pooled_tables(side)
-    ]
-    for side, table in [*tables, ("", difference_table(result.differences))]:
-        if table.rows:
-            stdout.print(f"\n{side}{table.title}", style="bold")
-            print_table(table.headers, table.rows)
+    # The evaluation side where there is one; the report has both.
+    split, side = next(iter(result.metrics.items()))
+    stdout.print(f"{split.title()} data. {UNITS_NOTE}")
+    for table in [*pooled_tables(side), *difference_tables(result.differences, split)]:
+        stdout.print(f"\n{table.title}", style="bold")
+        print_table(table.headers, table.rows)
     stdout.print("", result.protocol.tuning, *result.limitations, sep="\n")

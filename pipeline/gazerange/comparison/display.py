@@ -1,15 +1,17 @@
 """A comparison as tables, for the page and the terminal."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
+from gazerange.comparison.plan import Split
 from gazerange.comparison.results import Comparison, Cost, Difference, Metrics, Percentiles, Results, Units
 from gazerange.reports.html import write_report
 from gazerange.reports.html_numbers import UNDEFINED, decimal
 from gazerange.validation.display import TitledTable, with_interval
 
 RATES = ["Correct", "Wrong", "Abstained", "Invalid tracking"]
-UNITS = "Participants, devices, sessions"
+UNITS_NOTE = "Units are participants/devices/sessions; a dash is not recorded."
 
 
 def write_page(path: Path, result: Comparison) -> None:
@@ -20,7 +22,8 @@ def write_page(path: Path, result: Comparison) -> None:
         result=result,
         pooled={split: list(pooled_tables(side)) for split, side in result.metrics.items()},
         details={split: list(_detail_tables(side)) for split, side in result.metrics.items()},
-        differences=difference_table(result.differences),
+        differences={split: list(difference_tables(result.differences, split)) for split in result.metrics},
+        units_note=UNITS_NOTE,
         costs=_cost_table(result.costs),
     )
 
@@ -31,20 +34,20 @@ def pooled_tables(side: Mapping[str, Results]) -> Iterator[TitledTable]:
     )
 
 
-def difference_table(differences: Iterable[Difference]) -> TitledTable:
-    rows = [
-        [
-            f"{gap.first} \N{MINUS SIGN} {gap.second}",
-            gap.split,
-            gap.metric.replace("_", " "),
-            gap.verdict,
-            _units(gap.units),
-            with_interval(gap.mean, gap.interval),
+def difference_tables(differences: Iterable[Difference], split: Split) -> Iterator[TitledTable]:
+    gaps = (gap for gap in differences if gap.split == split)
+    for (first, second), own in groupby(gaps, lambda gap: (gap.first, gap.second)):
+        rows = [
+            [
+                gap.metric.replace("_", " "),
+                gap.verdict,
+                _units(gap.units),
+                with_interval(gap.mean, gap.interval),
+            ]
+            for gap in own
         ]
-        for gap in differences
-    ]
-    headers = ["Pair", "Side", "Figure", "Verdict", UNITS, "Mean difference [95% interval]"]
-    return TitledTable("Paired differences", headers, rows, text_columns=4)
+        headers = ["Figure", "Verdict", "Units", "Mean [95% interval]"]
+        yield TitledTable(f"Paired differences: {first} minus {second}", headers, rows, text_columns=2)
 
 
 def _detail_tables(side: Mapping[str, Results]) -> Iterator[TitledTable]:
@@ -82,7 +85,7 @@ def _metric_tables(
         [*names, _units(m.units), *map(str, (m.correct, m.wrong, m.abstained, m.invalid_tracking))]
         for names, m in groups
     ]
-    yield TitledTable(f"{title}: outcomes", [*keys, UNITS, *RATES], rows, len(keys))
+    yield TitledTable(f"{title}: outcomes", [*keys, "Units", *RATES], rows, len(keys))
     if any(m.error_px.n for _, m in groups):
         rows = [[*names, _percentiles(m.error_deg, 2), _percentiles(m.error_px, 1)] for names, m in groups]
         headers = [*keys, "Angle (deg): median, p95", "Coordinates (px): median, p95"]
@@ -132,7 +135,7 @@ def _cost_table(costs: Iterable[Cost]) -> TitledTable:
 
 
 def _units(units: Units) -> str:
-    return f"{units.participants}, {units.devices or UNDEFINED}, {units.sessions}"
+    return f"{units.participants}/{units.devices or '-'}/{units.sessions}"
 
 
 def _percentiles(figures: Percentiles | None, places: int) -> str:

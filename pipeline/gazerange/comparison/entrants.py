@@ -42,7 +42,10 @@ def load_entrants(plan: Plan, study: Path) -> list[Entrant]:
     for name, own in labelled.items():
         others = {key for other, theirs in labelled.items() if other != name for key in theirs}
         if others and others.isdisjoint(own):
-            raise InputError(f"{study}: '{name}' was run on none of the recordings that the others were.")
+            raise InputError(
+                f"{study}: '{name}' was run on none of the recordings that the others were. "
+                "A recording must have the same video, folder name and participant in each run."
+            )
     return [
         _from_runs(one, runs[one.name], labelled[one.name], scorable)
         if one.runs

@@ -13,6 +13,7 @@ from gazerange.comparison.trials import Outcome, Trials, outcomes, reacquisition
 from gazerange.errors import InputError, suggestion
 from gazerange.recordings.names import comparable
 from gazerange.tables import Column, read_table
+from gazerange.validation.rating_tables import refuse_summary_row
 
 TEXTS = (
     "session",
@@ -40,6 +41,7 @@ OUTCOME_OF = {
     "fallback_no_route": Outcome.ABSTAINED,
     "invalid_tracking": Outcome.INVALID,
 }
+NO_TRIAL = -1  # the outcome of a row that only logs exposure
 NOTHING = ("", "none")
 
 
@@ -82,6 +84,9 @@ def _read(path: Path, host: str) -> pd.DataFrame:
     table = given.assign(**absent)
     for name in ("split", "role", "outcome", "target", "selected", "point"):
         table[name] = table[name].str.lower()
+    # A column of numbers with gaps comes back from pandas as 1.0, 2.0.
+    for name in ("target", "selected", "point"):
+        table[name] = table[name].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     table["outcome"] = table["outcome"].str.replace(r"[ -]", "_", regex=True)
     table["session"] = table["session"].mask(table["session"] == "", table["participant"])
     table["host"] = table["host"].mask(table["host"] == "", host)
@@ -92,8 +97,11 @@ def _read(path: Path, host: str) -> pd.DataFrame:
     target, selected = (table[name].mask(table[name].isin(NOTHING), "") for name in ("target", "selected"))
     if has_choices:
         derived = outcomes((target == selected).to_numpy(), (selected != "").to_numpy(), is_lost)
-    elif not has_points and ((table["outcome"] == "") & (table["role"] != "calibration")).any():
-        raise InputError(f"{path}: a trial has no outcome.")
+    else:
+        derived[table[list(POINTS)].isna().all(axis=1)] = NO_TRIAL
+        says_nothing = (derived == NO_TRIAL) & (table["outcome"] == "") & table["exposure_s"].isna()
+        if len(validation_rows(table[says_nothing])):
+            raise InputError(f"{path}: a trial has no outcome and no point.")
     stated = table["outcome"].map(OUTCOME_OF)
     return table.assign(
         outcome=np.where(stated.isna(), derived, stated).astype(np.int64),
@@ -102,6 +110,7 @@ def _read(path: Path, host: str) -> pd.DataFrame:
 
 
 def _check_cells(path: Path, table: pd.DataFrame) -> None:
+    refuse_summary_row(path, table[["participant", "session"]])
     if validation_rows(table).empty:
         raise InputError(f"{path}: no trials.")
     if (table["session"] == "").any():
@@ -143,13 +152,15 @@ def _check_points(candidate: str, rows: pd.DataFrame) -> None:
 
 
 def _trials(rows: pd.DataFrame, geometry: Geometry, study: Path) -> Trials:
-    rows = rows.sort_values("time_s", kind="stable")
+    logged = rows[["exposure_s", "false_activations"]].sum()
+    session = rows["session"].iloc[0]
+    rows = rows[rows["outcome"] != NO_TRIAL].sort_values("time_s", kind="stable")
     time_s = (rows["time_s"] - rows["time_s"].min()).to_numpy()
     is_lost, timed = (rows["outcome"] == Outcome.INVALID).to_numpy(), ~np.isnan(time_s)
     target = rows[["target_x", "target_y"]].to_numpy()
     gaze = np.where(is_lost[:, None], np.nan, rows[["gaze_x", "gaze_y"]].to_numpy())
     return Trials(
-        session=rows["session"].iloc[0],
+        session=session,
         recording="",
         time_s=time_s,
         outcome=rows["outcome"].to_numpy(),
@@ -157,7 +168,7 @@ def _trials(rows: pd.DataFrame, geometry: Geometry, study: Path) -> Trials:
         score=rows["score"].to_numpy(),
         error_px=np.linalg.norm(gaze - target, axis=1),
         error_deg=angular_error_deg(geometry, target, gaze, study),
-        exposure_s=rows["exposure_s"].sum(),
-        logged_activations=int(rows["false_activations"].sum()),
+        exposure_s=logged["exposure_s"],
+        logged_activations=int(logged["false_activations"]),
         reacquisition_s=reacquisition_s(time_s[timed], is_lost[timed]),
     )

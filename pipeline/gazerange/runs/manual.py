@@ -84,9 +84,14 @@ def _existing_spelling(path: Path) -> Path:
     return next(alike, path)
 
 
+def plain_word(cell: str) -> str:
+    """A cell without the differences that typing makes: case, spacing and an input method's wide forms."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+
+
 def manual_label(cell: str) -> str | None:
     """The label that a word in any case, or a key's digit, stands for."""
-    word = re.sub(r"^(\d)[.,]0+$", r"\1", cell.strip().lower())
+    word = re.sub(r"^(\d)[.,]0+$", r"\1", plain_word(cell))
     return word if word in MANUAL_LABELS else LABEL_OF_KEY.get(word)
 
 
@@ -104,7 +109,7 @@ def read_fixation_choices(path: Path, fixations: pd.DataFrame) -> dict[int, str]
         faulty = words.index("")
         known = ", ".join(f"{word} ({key})" for key, word in LABEL_OF_KEY.items())
         raise InputError(
-            f"{path}: fixation {ids[spelling == faulty][0]} has the label '{cells[faulty]}'. Use {known}."
+            f"{path}: fixation {ids[spelling == faulty][0]} has the label {cells[faulty]!r}. Use {known}."
         )
     _check_times(path, table, ids, fixations)
     labels = np.array(words, dtype=object)[spelling].tolist()

@@ -14,6 +14,8 @@ NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?")
 UNIT_HEADER = re.compile(
     r"#|unnamed.*|(.*[ _.])?(id|index|unit|item|case|subject|frame|fixation|trial|timestamp)", re.IGNORECASE
 )
+NOTES_HEADER = re.compile(r"(note|comment|remark)s?", re.IGNORECASE)
+SUMMARY_ROW = r"(grand )?(total|sum|mean|average)s?:?"
 MIN_ROWS_TO_JUDGE = 5
 RATER_HEADERS = {"rater", "coder", "annotator", "observer", "judge"}
 HOW_TO_SAY = "Name the columns that identify a unit with --unit, or each rater's column with --rater."
@@ -46,6 +48,7 @@ def read_wide(paths: Sequence[Path], unit: Sequence[str], rater: Sequence[str]) 
         keys = [_header(path, table, name) for name in unit]
         raters = [_header(path, table, name) for name in rater] or _rater_columns(path, table, keys)
         table = table[(table[raters] != "").any(axis=1)]
+        refuse_summary_row(path, table.drop(columns=raters))
         units = _unit_keys(path, table[keys], keys) if keys else f"{path}, row " + table.index.astype(str)
         cells = [pd.DataFrame({"unit": units, "rater": name, "cell": table[name]}) for name in raters]
         parts.append(pd.concat(cells).assign(file=str(path)))
@@ -53,6 +56,13 @@ def read_wide(paths: Sequence[Path], unit: Sequence[str], rater: Sequence[str]) 
         raise InputError("these files have different raters, so --unit must say which rows belong together")
     ratings = pd.concat(parts, ignore_index=True)
     return ratings[ratings["cell"] != ""]
+
+
+def refuse_summary_row(path: Path, names: pd.DataFrame) -> None:
+    """`names` are the text columns that say what each row is of."""
+    for cell in names.tail(1).to_numpy().ravel():
+        if re.fullmatch(SUMMARY_ROW, cell, re.IGNORECASE):
+            raise InputError(f"{path}: the last row, '{cell}', sums up the others. Delete it.")
 
 
 def _header(path: Path, table: pd.DataFrame, name: str) -> str:
@@ -65,17 +75,22 @@ def _header(path: Path, table: pd.DataFrame, name: str) -> str:
 def _unit_keys(path: Path, cells: pd.DataFrame, headers: Sequence[str]) -> pd.Series:
     parts = []
     for header, (_, column) in zip(headers, cells.items(), strict=True):
-        if (column == "").any():
+        column = column.str.normalize("NFKC").str.lower()
+        if column.isin(MISSING_WORDS).any():
             raise InputError(f"{path}: a row has a rating but no '{header}'.")
-        if len(rounded := column[column.str.fullmatch(r"\d[.,]\d{1,9}[eE]\+\d\d")]):
+        if len(rounded := column[column.str.fullmatch(r"\d[.,]\d{1,9}e\+[1-9]\d")]):
             raise InputError(f"{path}: '{rounded.iloc[0]}' in '{header}' has been rounded by a spreadsheet.")
-        parts.append(column.str.lower().str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True))
+        parts.append(column.str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True))
     return sum((", " + part for part in parts[1:]), parts[0])
 
 
 def _rater_columns(path: Path, table: pd.DataFrame, unit: Sequence[str]) -> list[str]:
     """Every other column. One that is plainly not a rater would give a wrong alpha, so it is not taken."""
-    columns = {name: table[name].str.lower() for name in table.columns if name not in unit}
+    columns = {
+        name: table[name].str.lower()
+        for name in table.columns
+        if name not in unit and not NOTES_HEADER.fullmatch(name)
+    }
     names_units = [name for name in columns if UNIT_HEADER.fullmatch(name)]
     raters = [name for name in columns if not (name in names_units and columns[name].is_unique)]
     values = {name: set(columns[name].unique()) - MISSING_WORDS for name in raters}

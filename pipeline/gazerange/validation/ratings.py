@@ -10,7 +10,7 @@ import pandas as pd
 
 from gazerange.errors import InputError, suggestion
 from gazerange.labels import DISTANCES
-from gazerange.runs.manual import manual_label
+from gazerange.runs.manual import manual_label, plain_word
 from gazerange.validation.alpha import LEVELS, Level, Reliability, reliability
 from gazerange.validation.rating_tables import NUMBER, read_long, read_wide
 from gazerange.validation.references import MISSING_WORDS
@@ -95,7 +95,7 @@ def _without_repeats(ratings: pd.DataFrame, keep: Literal["first", "last"] | Non
 
 def _values(cells: Sequence[str]) -> dict[str, float | str | None]:
     """What each cell means: 2, 2.0 and 2,0 are one number, and Head and head one word."""
-    words = {cell: " ".join(cell.casefold().split()) for cell in cells}
+    words = {cell: plain_word(cell) for cell in cells}
     given = {word for word in words.values() if word not in MISSING_WORDS}
     if given & set(DISTANCES) and all(map(manual_label, given)):
         words = {cell: manual_label(word) or "" for cell, word in words.items()}
@@ -110,7 +110,7 @@ def _values(cells: Sequence[str]) -> dict[str, float | str | None]:
 def _value(word: str) -> float | str | None:
     if word in MISSING_WORDS or word == "skip":
         return None
-    return float(word.replace(",", ".")) if NUMBER.fullmatch(word) else word
+    return float(word.replace(",", ".")) if NUMBER.fullmatch(word) else word.removesuffix(".")
 
 
 def _scales(categories: list[float | str], order: Sequence[str]) -> dict[Level, Sequence[float]]:

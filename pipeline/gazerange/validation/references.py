@@ -150,6 +150,6 @@ def _codes(path: Path, header: str, cells: pd.Series, also_missing: set[str] | N
     for cell in distinct:
         label = "skip" if cell.lower() in MISSING_WORDS | (also_missing or set()) else manual_label(cell)
         if label is None:
-            raise InputError(f"{path}: '{cell}' in column '{header}' is none of {', '.join(MANUAL_LABELS)}.")
+            raise InputError(f"{path}: {cell!r} in column '{header}' is none of {', '.join(MANUAL_LABELS)}.")
         codes.append(CODE_OF[label])
     return np.array(codes, dtype=np.int64)[rows]
