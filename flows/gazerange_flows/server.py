@@ -74,7 +74,7 @@ def _bypass_proxy_for_loopback() -> None:
     exempt = proxies.pop("no", "")
     # Once any of these variables is set, Python ignores the system's proxy, which downloads may need.
     for scheme, url in proxies.items():
-        os.environ.setdefault(f"{scheme}_proxy", url)
+        os.environ[f"{scheme}_proxy"] = url.replace("socks://", "socks5://")  # httpx refuses GNOME's spelling
     if exempt != "*":
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{exempt},{LOOPBACK},localhost".lstrip(",")
 

@@ -36,7 +36,7 @@ def test_two_at_once_stay_private_whatever_the_user_has_set(tmp_path):
         (tmp_path / "prefect.toml").write_text(f'api.url = "{url}/api"\nserver.api.base_path = "/other"\n')
         (tmp_path / ".env").write_text(f"PREFECT_API_URL={url}/api\n")
         inherited = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
-        inherited |= dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY", "all_proxy"], url)
+        inherited |= {"HTTP_PROXY": url, "HTTPS_PROXY": url, "ALL_PROXY": url.replace("http", "socks")}
         inherited |= {"PREFECT_API_URL": f"{url}/api", "PREFECT_LOGGING_LEVEL": "DEBUG"}
         inherited |= dict.fromkeys(["HOME", "TMPDIR", "PREFECT_HOME"], str(tmp_path))
         here, on_workers = map(finish, [start(workers, env=inherited, cwd=tmp_path) for workers in (1, 2)])

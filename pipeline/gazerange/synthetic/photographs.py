@@ -21,7 +21,6 @@ FILES = {
     "grass": "skimage/data/grass.png",
     "gravel": "skimage/data/gravel.png",
     "motorcycle": "skimage/data/motorcycle_left.png",
-    "page": "skimage/data/page.png",
     "palace": "sklearn/datasets/images/china.jpg",
     "person": "matplotlib/mpl-data/sample_data/grace_hopper.jpg",
     "rocket": "skimage/data/rocket.jpg",

@@ -24,6 +24,7 @@ DISH_RINGS = [
     (2, 0.72, (205, 203, 198)),
     (5, 0.68, (232, 230, 225)),
 ]
+MENU = ["TODAY", "Leek and potato soup", "Pasta with tomatoes", "Baked apples", "Coffee or tea"]
 HIDDEN, OUT_OF_VIEW = (0.27, 0.42), (0.7, 0.82)  # as shares of a cycle
 
 SCENE = {
@@ -56,7 +57,7 @@ def room_view(size_px: tuple[int, int], cycle_s: float, rng: np.random.Generator
     plate_x = seat_x + rng.uniform(-50, 50)
     lean, slouch = sway(25, 6, rng), sway(8, 5, rng)
     x, y, roll = sway(150, 5, rng), sway(45, 2.5, rng), sway(16, 7, rng)
-    sitter, sheet = cutout("person"), Cutout.whole(photograph("page"))
+    sitter, sheet = cutout("person"), Cutout.whole(_menu())
 
     def sitting(t: Floats) -> Floats:
         return placement(seat_x + lean(t), TABLE_EDGE_Y - 205 + slouch(t)) @ centred(sitter, 440)
@@ -85,11 +86,20 @@ def _standing(shape: Cutout, x: float, y: float, height: float, phrase: str | No
     return Thing(shape, lambda t: np.broadcast_to(place, (len(t), 3, 3)), phrase)
 
 
+def _menu() -> Image:
+    sheet = np.full((200, 400, 3), (226, 222, 212), np.uint8)
+    for row, text in enumerate(MENU):
+        cv2.putText(
+            sheet, text, (24, 42 + 34 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (50, 50, 55), 1, cv2.LINE_AA
+        )
+    return sheet
+
+
 def _screen(rng: np.random.Generator) -> Cutout:
     """A monitor on its foot, showing a window on a desktop."""
     image = np.full((340, 460, 3), (24, 24, 28), np.uint8)
     image[18:262, 18:442] = tinted(random_part("rocket", (424, 244), 0.8, rng), np.array([1.1, 1.5, 2.0]))
-    image[50:200, 60:290] = cv2.resize(photograph("page"), (230, 150), interpolation=cv2.INTER_AREA)
+    image[50:200, 60:290] = cv2.resize(_menu(), (230, 150), interpolation=cv2.INTER_AREA)
     image[38:50, 60:290], image[250:262, 18:442] = (40, 90, 220), (200, 205, 215)
     right_half = [(459, 0), (459, 288), (262, 288), (266, 322), (335, 328), (335, 339)]
     outline = [*right_half, *((459 - x, y) for x, y in reversed(right_half))]
