@@ -22,21 +22,22 @@ from gazerange.analysis.results import Row
 from gazerange.labels import DISTANCES
 
 FOREST = "Random forest"
+TREES = 100
 MAX_WINDOWS_PER_TREE = 4000  # keeps the forest's cost level as a study grows
 MIN_TRAINING_WINDOWS = 20
 EXPLAINED_PER_PARTICIPANT = 25
-TREE = {"criterion": "entropy", "min_samples_split": 20}
+SPLITTING = {"criterion": "entropy", "min_samples_split": 20}
 
 # Each takes a seed and the number of training windows.
 CLASSIFIERS: dict[str, Callable[[int, int], Any]] = {
     "MLP": lambda seed, _: MLPClassifier(random_state=seed),
-    "Decision tree": lambda seed, _: DecisionTreeClassifier(**TREE, random_state=seed),
+    "Decision tree": lambda seed, _: DecisionTreeClassifier(**SPLITTING, random_state=seed),
     FOREST: lambda seed, windows: RandomForestClassifier(
-        100, **TREE, max_samples=min(windows, MAX_WINDOWS_PER_TREE), random_state=seed
+        TREES, **SPLITTING, max_samples=min(windows, MAX_WINDOWS_PER_TREE), random_state=seed
     ),
     "kNN": lambda *_: KNeighborsClassifier(9),
     "LDA": lambda *_: LinearDiscriminantAnalysis(),
-    "XGBoost": lambda seed, _: XGBClassifier(n_estimators=100, subsample=0.8, n_jobs=1, random_state=seed),
+    "XGBoost": lambda seed, _: XGBClassifier(n_estimators=TREES, subsample=0.8, n_jobs=1, random_state=seed),
     "Majority": lambda *_: DummyClassifier(strategy="most_frequent"),
 }
 UNSEEDED = {"kNN", "LDA", "Majority"}  # every repeat would give the same result

@@ -19,12 +19,10 @@ def labels_digest(run: Run) -> str:
 
 def is_current(analysis: Analysis, run: Run) -> bool:
     """`run` may have moved since. Other runs in the analysis are checked where they can still be found."""
-    own = labels_digest(run)
-    others = {
-        Path(folder): digest
-        for folder, digest in analysis.runs.items()
-        if digest != own and (Path(folder) / MANIFEST_NAME).is_file()
-    }
-    return own in analysis.runs.values() and all(
-        labels_digest(Run.open(folder)) == digest for folder, digest in others.items()
+    digests = {Path(folder): digest for folder, digest in analysis.runs.items()}
+    own = digests.pop(analysis.folder.parent, None)
+    return own == labels_digest(run) and all(
+        labels_digest(Run.open(folder)) == digest
+        for folder, digest in digests.items()
+        if (folder / MANIFEST_NAME).is_file()
     )

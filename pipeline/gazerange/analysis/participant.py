@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from gazerange.analysis.dwells import count_transitions, find_dwells, time_at_distance
+from gazerange.analysis.dwells import count_transitions, find_dwells, time_at_distance, timed_frames
 from gazerange.analysis.results import LabelColumn
 from gazerange.analysis.samples import describe_features, labelled_samples, z_scores
 from gazerange.analysis.settings import Source
@@ -29,11 +29,12 @@ class Findings:
 def study_participant(labels: LabelColumn, windows_s: tuple[float, ...], sources: list[Source]) -> Findings:
     found = Findings()
     frames = [_frames(source, labels) for source in sources]
-    _refuse_double_counting(sources, frames)
+    timed = [timed_frames(table) for table in frames]
+    _refuse_double_counting(sources, timed)
     dwells, samples, settling = [], [], []
     for number, (source, table) in enumerate(zip(sources, frames, strict=True)):
         origin = {"run": str(source.run.folder), "recording": source.name}
-        dwells.append(find_dwells(table).assign(**origin))
+        dwells.append(find_dwells(timed[number]).assign(**origin))
         try:
             eyes = labelled_samples(source.run.open_recording(source.name), table)
         except (InputError, OSError) as error:
@@ -46,11 +47,11 @@ def study_participant(labels: LabelColumn, windows_s: tuple[float, ...], sources
         settling.append(time_transitions(eyes, dwells[-1], fixations).assign(**origin))
         samples.append(eyes.assign(recording=number, session=source.session))
 
-    every_dwell = pd.concat(dwells)
+    every_frame, every_dwell = pd.concat(timed), pd.concat(dwells)
     found.tables = {
         "dwells": every_dwell,
-        "time_at_distance": time_at_distance(every_dwell),
-        "transitions": count_transitions(every_dwell),
+        "time_at_distance": time_at_distance(every_frame, every_dwell),
+        "transitions": count_transitions(every_frame, every_dwell),
     }
     if samples:
         raw = pd.concat(samples, ignore_index=True)
@@ -75,8 +76,8 @@ def _frames(source: Source, labels: LabelColumn) -> pd.DataFrame:
     )
 
 
-def _refuse_double_counting(sources: list[Source], frames: list[pd.DataFrame]) -> None:
-    labelled = [table.loc[table["label"] != "", "timestamp"] for table in frames]
+def _refuse_double_counting(sources: list[Source], timed: list[pd.DataFrame]) -> None:
+    labelled = [table["timestamp"] for table in timed]
     for (a, a_times), (b, b_times) in combinations(zip(sources, labelled, strict=True), 2):
         path = a.run.entry(a.name).path
         # Intervals that meet at one event share a frame.

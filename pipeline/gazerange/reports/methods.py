@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from gazerange.inference.recipe import Recipe
+from gazerange.labelling.by_objects import PAPER_TOLERANCE_PX, TOLERANCE_DEG
 from gazerange.models.pin import ModelPin
 from gazerange.runs.manifest import Manifest
 from gazerange.scenes.scene import Scene, SceneObject
+from gazerange.store import Store
 
 ROLES = {
     "detector": "Phrases were found",
     "segmenter": "Outlines were drawn",
-    "matcher": "Examples were matched",
+    "matcher": "Objects were recognised",
 }
 
 
@@ -36,10 +39,9 @@ def _sentences(manifest: Manifest) -> Iterator[str]:
         yield f"Detections were made beforehand and read from {manifest.detections.name}."
     for role, pin in manifest.models.items():
         yield f"{ROLES.get(role, f'The {role} was provided')} by {_model(pin)}."
-    if manifest.models:
+    if manifest.device:
         yield f"Models ran on {manifest.device} in {manifest.precision}."
-    if settings := list(_settings(manifest)):
-        yield f"Settings were {', '.join(settings)}."
+    yield from _settings(manifest)
     yield f"Only frames from event {scene.task.start} to {scene.task.end} were labelled, where these existed."
     if shifted := sum(any(entry.gaze_offset_px) for entry in entries):
         yield f"A gaze offset was added in {_count(shifted, 'recording')}."
@@ -72,12 +74,21 @@ def _model(pin: ModelPin) -> str:
 
 
 def _settings(manifest: Manifest) -> Iterator[str]:
+    """Those that the scene leaves out are given at their defaults."""
     scene = manifest.scene
-    names = ["box_threshold", "text_threshold"] if "detector" in manifest.models else []
-    names += ["tolerance_px", "tolerance_deg"] if scene.rule == "objects" else []
-    for name in names:
-        if (value := getattr(scene, name)) is not None:
-            yield f"{name} = {value:g}"
+    if "detector" in manifest.models:
+        recipe = Recipe(scene, manifest.method, manifest.models, manifest.precision, Store(manifest.store))
+        yield f"The box threshold was {recipe.box_threshold:g}, the text threshold {scene.text_threshold:g}."
+    elif manifest.detections and scene.box_threshold is not None:
+        yield f"The box threshold was {scene.box_threshold:g}."
+    if scene.rule == "objects":
+        degrees, pixels = scene.tolerance_deg, scene.tolerance_px
+        if degrees is None and pixels is None:
+            degrees, pixels = (
+                (TOLERANCE_DEG, None) if manifest.method == "fast" else (None, PAPER_TOLERANCE_PX)
+            )
+        given = [f"{size:g}{unit}" for size, unit in ((degrees, "°"), (pixels, " px")) if size is not None]
+        yield f"Gaze counted as on an object within {' or, without a calibration, '.join(given)}."
 
 
 def _count(number: int, noun: str) -> str:

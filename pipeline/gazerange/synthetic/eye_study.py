@@ -79,7 +79,10 @@ def _write_recording(folder: Path, wearer: Wearer, distances: Ints, rng: np.rand
     times_s = np.arange(0, bounds_s[-1], 1 / SAMPLE_RATE_HZ)
     saccades_s = bounds_s[:-1] - SACCADE_S / 2
 
-    levels_deg = VERGENCE_DEG[distances] + wearer.bias_deg + rng.normal(0, 0.6, len(distances))
+    # Looks differ, but those at each distance average to the planted angle.
+    scatter_deg = pd.Series(rng.normal(0, 0.6, len(distances)))
+    scatter_deg -= scatter_deg.groupby(distances).transform("mean")
+    levels_deg = VERGENCE_DEG[distances] + wearer.bias_deg + scatter_deg.to_numpy()
     vergence_deg = _glide(times_s, saccades_s[::FIXATIONS_PER_LOOK], wearer.latency_s, levels_deg)
     vergence_deg += rng.normal(0, 0.1, len(times_s))
     azimuth_deg, elevation_deg = (

@@ -1,0 +1,134 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import gazerange
+from gazerange.models.pin import ModelPin
+from gazerange.reports.methods import methods_paragraph
+from gazerange.reports.run_tables import anchor_cases
+from gazerange.runs.manifest import AnchorCases, Table3
+from gazerange.synthetic.eye_study import planted_wearers, write_task
+from support import gazerange_command, make_recording
+
+WEARER = "<b>Ann & Bo</b>"
+JPEG = "data:image/jpeg"
+
+
+def label_cups(folder, distance="near"):
+    """Six frames on a cup, three beside it, and a blink."""
+    if not (folder / "desk").exists():
+        gaze = [(50, 50)] * 6 + [(250, 200)] * 4
+        make_recording(folder / "desk", gaze, fixations=[(0, 5), (6, 8)], blinks=[9], wearer=WEARER)
+    cup = {"phrase": "cup", "score": 0.9, "box": [20, 20, 90, 90]}
+    lines = [json.dumps({"frame_index": index, "detections": [cup]}) for index in range(10)]
+    (folder / "found.jsonl").write_text("\n".join(lines))
+    (folder / "scene.toml").write_text(f'[objects.cup]\ndistance = "{distance}"\nphrases = ["cup"]')
+    return gazerange.label(
+        folder / "desk", folder / "scene.toml", folder / "run", detections=folder / "found.jsonl"
+    )
+
+
+def validate(run):
+    (run.folder / "manual/cy").mkdir(parents=True, exist_ok=True)
+    (run.folder / "manual/cy/desk.csv").write_text("fixation_id,label\n1,near\n2,far\n")
+    gazerange.validate(run)
+
+
+def opened(browser, path):
+    """The page, having checked that it asks for nothing and that its pictures load."""
+    page = browser.new_context(offline=True).new_page()
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.goto(path.as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+    assert errors == []
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    return page
+
+
+def row(page, text):
+    return page.locator("tr", has_text=text).first.locator("td").all_inner_texts()
+
+
+def test_shares_reasons_validation_and_methods_in_a_browser(tmp_path, browser):
+    run = label_cups(tmp_path)
+    validate(run)
+    page = opened(browser, gazerange.report(run).path)
+    assert row(page, "desk") == ["desk", WEARER, "10", "60.0%", "0.0%", "0.0%", "40.0%"]
+    assert row(page, "no_object")[2:] == ["3", "75.0%", "30.0%"]
+    assert page.locator("h3:has-text('paper') + .scroll td").all_inner_texts()[1:5] == ["9", "6", "0", "3"]
+    assert "cup (near, “cup”)" in page.inner_text("#methods")
+
+
+def test_an_analysis_is_shown_with_its_figures_and_needs_no_extra(tmp_path, browser):
+    task = write_task(tmp_path, "varied", planted_wearers(3), 18)
+    run = gazerange.label(task.recordings, task.scene, tmp_path / "run")
+    analysis = gazerange.analyse(run)
+    hide = "import sys; sys.modules.update(dict.fromkeys(['shap', 'statsmodels', 'xgboost']))"
+    subprocess.run(
+        [sys.executable, "-c", f"{hide}; import gazerange; gazerange.report(sys.argv[1])", run.folder],
+        check=True,
+    )
+    page = opened(browser, run.folder / "report.html")
+    [lda] = [scores for scores in analysis.classification if scores["classifier"] == "LDA"]
+    assert row(page, "LDA")[2].startswith(f"{lda['accuracy']:.3f}")
+    assert page.locator("figure img").count() == 2
+
+
+def test_scene_pictures_only_when_asked(tmp_path):
+    run = label_cups(tmp_path)
+    assert JPEG not in gazerange.report(run).path.read_text("utf-8")
+    done = gazerange_command("report", run.folder, "--pictures", "--json")
+    assert (
+        json.loads(done.stdout)["pictures"]
+        == (run.folder / "report.html").read_text("utf-8").count(JPEG)
+        == 4
+    )
+
+
+def test_results_from_before_a_relabelling_are_left_out(tmp_path):
+    run = label_cups(tmp_path)
+    validate(run)
+    gazerange.analyse(run)
+    before = gazerange.report(run)
+    assert (before.validation, before.analysis, before.notices) == (True, True, [])
+    after = gazerange.report(label_cups(tmp_path, "far"))
+    assert (after.validation, after.analysis, len(after.notices)) == (False, False, 2)
+    assert "Macro F1" not in after.path.read_text("utf-8")
+
+
+def test_an_analysis_survives_a_move_but_not_a_change_to_its_other_run(tmp_path):
+    first, second = label_cups(tmp_path / "a"), label_cups(tmp_path / "b")
+    gazerange.analyse([first, second])
+    moved = shutil.move(first.folder, tmp_path / "moved")
+    assert gazerange.report(moved).analysis
+    label_cups(tmp_path / "b", "far")
+    assert not gazerange.report(moved).analysis
+
+
+def test_a_run_is_reported_without_its_recordings(tmp_path):
+    run = label_cups(tmp_path)
+    shutil.rmtree(tmp_path / "desk")
+    report = gazerange.report(run, pictures=True)
+    assert "desk is shown from its labels alone" in report.notices[0]
+    assert "60.0%" in report.path.read_text("utf-8")
+
+
+def test_methods_name_exact_models_and_table_3_is_summed(tmp_path):
+    run = label_cups(tmp_path)
+    pin = ModelPin(
+        name="finder", sha256="5" * 64, licence="", date="", repository="lab/finder", revision="a" * 40
+    )
+    run.manifest.models["detector"] = pin
+    assert f"finder (lab/finder, revision {'a' * 40}, weights SHA-256 {'5' * 64})" in methods_paragraph(
+        run.manifest
+    )
+    assert "box threshold was 0.35" in methods_paragraph(run.manifest)
+    assert anchor_cases(run).rows == []
+    run.entry("desk").table3 = Table3(
+        before_estimation=AnchorCases(both=3, far_only=1), after_estimation=AnchorCases(both=4)
+    )
+    run.manifest.recordings["again"] = run.entry("desk")
+    assert anchor_cases(run).rows[0] == ["Both anchors", "6", "75.0%", "8", "100.0%"]
