@@ -24,6 +24,7 @@ DISH_RINGS = [
     (2, 0.72, (205, 203, 198)),
     (5, 0.68, (232, 230, 225)),
 ]
+CHAIRS_X = (-520, 520)  # without dishes and chairs, DETR sees no dining table
 MENU = ["TODAY", "Leek and potato soup", "Pasta with tomatoes", "Baked apples", "Coffee or tea"]
 HIDDEN, OUT_OF_VIEW = (0.27, 0.42), (0.7, 0.82)  # as shares of a cycle
 
@@ -107,7 +108,7 @@ def _screen(rng: np.random.Generator) -> Cutout:
 
 
 def _table(rng: np.random.Generator) -> Cutout:
-    """Gravel, stretched far enough, passes for the grain of wood. Without a meal, DETR sees no table."""
+    """Gravel, stretched far enough, passes for the grain of wood."""
     strip = photograph("gravel")[:, rng.integers(400) :][:, :40]
     grain = cv2.resize(strip, TABLE_SIZE, interpolation=cv2.INTER_CUBIC)
     wood = tinted(cv2.convertScaleAbs(grain, alpha=0.35, beta=95), np.array([1.2, 0.72, 0.4]))
@@ -134,4 +135,12 @@ def _wall(rng: np.random.Generator) -> Image:
     painted = tinted(
         cv2.convertScaleAbs(bricks, alpha=0.35, beta=160), rng.uniform(0.98, 1.02, 3) * [1.05, 1, 0.92]
     )
+    for x in CHAIRS_X:
+        _paint_chair_back(painted, x + WALL_SIZE[0] // 2, TABLE_EDGE_Y + WALL_SIZE[1] // 2)
     return with_grain(painted, 0.1)
+
+
+def _paint_chair_back(wall: Image, x: int, bottom: int) -> None:
+    for offset, half_width in ((-110, 12), (-55, 9), (0, 9), (55, 9), (110, 12)):
+        wall[bottom - 250 : bottom + 20, x + offset - half_width : x + offset + half_width] = (80, 48, 28)
+    wall[bottom - 250 : bottom - 200, x - 122 : x + 122] = (95, 58, 34)
