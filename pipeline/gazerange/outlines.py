@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from gazerange.arrays import Bools, Floats
+from gazerange.arrays import Bools, Floats, Image
 from gazerange.detections import Detection, Point
 
 MAX_ERROR_PX = 0.75  # in simplifying a traced edge
@@ -24,6 +24,26 @@ def fill(detections: Iterable[Detection], size_px: tuple[int, int]) -> Bools:
     for detection in detections:
         cv2.fillPoly(mask, [polygon.round().astype(np.int32) for polygon in detection.polygons], 1)
     return mask.view(np.bool_)
+
+
+def trimmed_by_colour(mask: Bools, image_rgb: Image, band_px: int) -> Bools:
+    """Take from a mask's rim the pixels that are clearly coloured like their surroundings, not its core."""
+    covered = mask.astype(np.uint8)
+    core = cv2.erode(covered, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * band_px + 1,) * 2))
+    around = 1 - cv2.dilate(covered, np.ones((3, 3), np.uint8))
+    colours = cv2.cvtColor(image_rgb, cv2.COLOR_RGB2RGBA).astype(np.float32)
+
+    def unlikeness(region: Image) -> tuple[Floats, Floats]:
+        # The constant alpha channel blurs into the region's weight.
+        sums = cv2.GaussianBlur(colours * region[..., None], (0, 0), band_px)[rim]
+        means = 255 * sums[:, :3] / sums[:, 3:].clip(min=1e-3)
+        return ((image_rgb[rim] - means) ** 2).sum(axis=1), sums[:, 3] / 255
+
+    rim = mask & (core == 0)
+    (from_core, core_nearby), (from_around, _) = unlikeness(core), unlikeness(around)
+    trimmed = mask.copy()
+    trimmed[rim] = (core_nearby < 0.02) | (2 * from_around >= from_core)  # thin parts have no core to go by
+    return trimmed
 
 
 def points_within(detection: Detection, size_px: tuple[int, int], count: int) -> list[Point]:

@@ -14,7 +14,6 @@ from gazerange.errors import GazerangeError, InputError
 from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.video_writer import write_video
-from gazerange.sharing.sensor_tables import write_sensor_tables
 from support import gazerange_command, make_recording
 
 PHONES = {"detector": "detr-resnet-50", "phrases": ["cell phone"]}
@@ -185,7 +184,6 @@ def test_the_phone_in_a_real_recording_is_covered_and_the_copy_can_be_labelled(s
     whole, frames = open_recording(samples / "window" / "native"), range(40, 44)
     trimmed = replace(whole, frame_times_ns=whole.frame_times_ns[frames], wearer=None)
     write_cloud_tables(tmp_path / "window", trimmed)
-    write_sensor_tables(tmp_path / "window", trimmed)
     images = [image for _, image in whole.video.frames(frames)]
     write_video(tmp_path / "window" / VIDEO_NAME, images, trimmed.frame_times_ns)
 

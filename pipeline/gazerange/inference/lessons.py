@@ -77,8 +77,8 @@ def keyframe_lesson(desk: Desk, frame_index: int, frame: av.VideoFrame) -> "Less
 
 
 def search(desk: Desk, recogniser: "Recogniser", image_rgb: Image, crops: Sequence[Crop]) -> list[Detection]:
-    features = desk.patch_encoder(len(crops)).describe([crop.of(image_rgb) for crop in crops])
-    return recogniser.find(crops, features)
+    pictures = [crop.of(image_rgb) for crop in crops]
+    return recogniser.find(crops, pictures, desk.patch_encoder(len(crops)).describe(pictures))
 
 
 def _example_lesson(

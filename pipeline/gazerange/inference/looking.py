@@ -52,8 +52,8 @@ class Look(Question):
         from gazerange.models.matching import Recogniser
 
         frame_at = dict(zip(self.frame_indices, frames, strict=True))
-        crops = [glance.crop.of(rgb(frame_at[glance.frame_index])).copy() for glance in self.glances]
-        described = desk.patch_encoder(len(crops)).describe(crops)
+        pictures = [glance.crop.of(rgb(frame_at[glance.frame_index])).copy() for glance in self.glances]
+        described = desk.patch_encoder(len(pictures)).describe(pictures)
         if desk.recipe.phrases:
             # Every glance gains from every keyframe, later ones too: one may find what another missed.
             recogniser = Recogniser([*lessons, *self._keyframe_lessons(described, frame_at, desk)])
@@ -65,8 +65,8 @@ class Look(Question):
                 things = search(desk, recogniser, rgb(frame_at[glance.frame_index]), searched)
             answers.append([glance.frame_index, [*searched[0].box[:2], *searched[-1].box[2:]], pack(things)])
 
-        for glance, features in zip(self.glances, described, strict=True):
-            things = recogniser.find([glance.crop], features[None])
+        for glance, picture, features in zip(self.glances, pictures, described, strict=True):
+            things = recogniser.find([glance.crop], [picture], features[None])
             if wider := _crops_to_measure(glance, things, desk):
                 note(glance, wider)
             else:

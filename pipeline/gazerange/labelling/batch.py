@@ -62,7 +62,7 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
 
 
 def _choose_hardware(manifest: Manifest, earlier: Run | None, precision: Precision | None) -> None:
-    """A run keeps its precision, so its store stays good and relabelling need not import torch."""
+    """A run keeps its precision, so that its store stays good and relabelling need not import torch."""
     if not manifest.models:
         return
     if earlier and earlier.manifest.device and earlier.manifest.method == manifest.method:

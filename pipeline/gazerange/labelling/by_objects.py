@@ -18,14 +18,11 @@ from gazerange.outlines import transformed, translation
 from gazerange.recordings.recording import Recording
 from gazerange.rules.metres import distance_m, is_cut_off
 from gazerange.rules.objects import object_at
+from gazerange.rules.tolerance import tolerance_of
 from gazerange.scenes.scene import Scene
 from gazerange.store import unpack
-from gazerange.tracking.glances import plan_glances
+from gazerange.tracking.glances import Sight, plan_glances
 from gazerange.tracking.motion import Motion
-
-PAPER_TOLERANCE_PX = 10
-TOLERANCE_DEG = 0.5
-UNCALIBRATED_TOLERANCE = 0.005  # of the width: half a degree of a wearable camera's 100 or so
 
 
 def by_boxes(frames: pd.DataFrame, recording: Recording, asker: Asker) -> Findings:
@@ -65,27 +62,27 @@ def by_glances(frames: pd.DataFrame, recording: Recording, asker: Asker, motion:
     seen = [answer for answers in asker.ask(looks) for answer in answers]
     searched = {frame_index: box for frame_index, box, _ in seen}
     found = {frame_index: unpack(things) for frame_index, _, things in seen}
-    sights = {frame_index: sight.refined(frame_index, found) for frame_index, sight in sights.items()}
-    judge = _Judge(asker.recipe.scene, recording, "fast")
+    closest = {frame_index: sight.refined(frame_index, found) for frame_index, sight in sights.items()}
+    judge, gaze_px = _Judge(asker.recipe.scene, recording, "fast"), gaze_of(frames)
 
     @cache
-    def verdict(glance_frame: int, point_px: Point) -> Verdict:
-        return judge.verdict(point_px, found[glance_frame], searched[glance_frame])
+    def judged(sight: Sight) -> Verdict:
+        return judge.verdict(
+            sight.point_px, found[sight.glance.frame_index], searched[sight.glance.frame_index]
+        )
+
+    def verdict(frame_index: int) -> Verdict:
+        close, wide = judged(closest[frame_index]), judged(sights[frame_index])
+        # A close look tells best what the gaze is on, and the wide one how large that is.
+        return close._replace(distance_m=wide.distance_m) if close.object == wide.object else close
 
     def view(frame_index: int) -> FrameView:
-        if (sight := sights.get(frame_index)) is None:
+        if (sight := closest.get(frame_index)) is None:
             return FrameView([])
         shift = translation(*np.subtract(gaze_px[frame_index], sight.point_px))
         return FrameView([transformed(thing, shift) for thing in found[sight.glance.frame_index]])
 
-    gaze_px = gaze_of(frames)
-    return Findings(
-        {
-            frame_index: verdict(sight.glance.frame_index, sight.point_px)
-            for frame_index, sight in sights.items()
-        },
-        view,
-    )
+    return Findings({frame_index: verdict(frame_index) for frame_index in sights}, view)
 
 
 class _Judge:
@@ -93,18 +90,7 @@ class _Judge:
         self.scene, self.camera = scene, recording.camera
         width, height = recording.require_video().size_px
         self.picture: Box = (0, 0, width, height)
-        if self.camera and scene.tolerance_deg is not None:
-            self.tolerance_px = scene.tolerance_deg * self.camera.px_per_degree
-        elif scene.tolerance_px is not None:
-            self.tolerance_px = scene.tolerance_px
-        elif scene.tolerance_deg is not None:
-            self.tolerance_px = scene.tolerance_deg / TOLERANCE_DEG * UNCALIBRATED_TOLERANCE * width
-        elif method == "paper":
-            self.tolerance_px = PAPER_TOLERANCE_PX
-        elif self.camera:
-            self.tolerance_px = TOLERANCE_DEG * self.camera.px_per_degree
-        else:
-            self.tolerance_px = UNCALIBRATED_TOLERANCE * width
+        self.tolerance_px = tolerance_of(scene, method).in_px(self.camera, width)
 
     def verdict(self, gaze_px: Point, things: list[Detection], searched: Box | None = None) -> Verdict:
         """`searched` is the part of the picture that `things` were looked for in, if not all of it."""

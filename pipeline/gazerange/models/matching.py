@@ -12,7 +12,7 @@ from gazerange.arrays import Floats, Image
 from gazerange.detections import Detection, Point
 from gazerange.models.dinov2 import PATCHES_ACROSS, PatchEncoder
 from gazerange.models.onednn import linear
-from gazerange.outlines import fill, trace, transformed
+from gazerange.outlines import fill, trace, transformed, trimmed_by_colour
 from gazerange.rules.objects import area_px
 from gazerange.tracking.crops import Crop
 
@@ -93,7 +93,9 @@ class Recogniser:
             likeness = torch.cat([_similarities(block, known).amax(dim=1) for block in unmarked.split(1024)])
             self.background = unmarked[likeness < LOOK_ALIKE]
 
-    def find(self, crops: Sequence[Crop], features: torch.Tensor) -> list[Detection]:
+    def find(
+        self, crops: Sequence[Crop], pictures_rgb: Sequence[Image], features: torch.Tensor
+    ) -> list[Detection]:
         """Outline every known object in crops of one size, which may adjoin or overlap."""
         if not self.objects:
             return []
@@ -104,10 +106,18 @@ class Recogniser:
         width, height = starts.max(axis=0) + side
         similarity = np.zeros((1 + len(self.objects), height, width), np.float32)
         overlaps = np.zeros((height, width), np.float32)
-        for (x, y), patches in zip(starts, features, strict=True):
+        colours = np.zeros((height, width, 3), np.uint8)
+        for (x, y), picture, patches in zip(starts, pictures_rgb, features, strict=True):
+            colours[y : y + side, x : x + side] = cv2.resize(
+                picture, (side, side), interpolation=cv2.INTER_AREA
+            )
             similarity[:, y : y + side, x : x + side] += self._similarity_maps(patches, side)
             overlaps[y : y + side, x : x + side] += 1
         winners = similarity.argmax(axis=0)
+        if not winners.any():
+            return []
+        # A patch beside a thing resembles it, so the raw outline lies about half a patch too far out.
+        winners *= trimmed_by_colour(winners > 0, colours, band_px=MAP_STEPS * 5 // 8)
         best = similarity.max(axis=0) / overlaps.clip(min=1)
 
         found = []

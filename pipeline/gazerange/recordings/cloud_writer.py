@@ -3,13 +3,17 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gazerange.files import write_text
+from gazerange.recordings.neon_cloud import EYE_STATES, GYRO, TIME
 from gazerange.recordings.recording import Recording
+from gazerange.recordings.streams import GYRO_COLUMNS, neon_imu_to_camera
 from gazerange.tables import write_table
 
 VIDEO_NAME = "scene.mp4"
+HEADERS = {name: column.headers[0] for name, column in (TIME | EYE_STATES | GYRO).items()}
 
 
 def write_cloud_tables(folder: Path, recording: Recording) -> None:
@@ -35,6 +39,7 @@ def write_cloud_tables(folder: Path, recording: Recording) -> None:
         }
     for name, columns in tables.items():
         write_table(folder / f"{name}.csv", pd.DataFrame(columns))
+    _write_sensor_tables(folder, recording)
     write_text(folder / "info.json", json.dumps({"wearer_name": recording.wearer}))
     if camera := recording.camera:
         lens = {
@@ -42,3 +47,13 @@ def write_cloud_tables(folder: Path, recording: Recording) -> None:
             "distortion_coefficients": [camera.distortion.tolist()],
         }
         write_text(folder / "scene_camera.json", json.dumps(lens))
+
+
+def _write_sensor_tables(folder: Path, recording: Recording) -> None:
+    if (eyes := recording.read_eye_states()) is not None:
+        write_table(folder / "3d_eye_states.csv", eyes.round(6).rename(columns=HEADERS))
+    if (imu := recording.read_imu()) is not None:
+        # The file's axes are those of Neon's IMU, and a rotation's transpose undoes it.
+        imu = imu.copy()
+        imu[GYRO_COLUMNS] = imu[GYRO_COLUMNS].to_numpy() @ neon_imu_to_camera(np.eye(3)).T
+        write_table(folder / "imu.csv", imu.round(6).rename(columns=HEADERS))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from gazerange.inference.recipe import Recipe
-from gazerange.labelling.by_objects import PAPER_TOLERANCE_PX, TOLERANCE_DEG
 from gazerange.models.pin import ModelPin
+from gazerange.rules.tolerance import tolerance_of
 from gazerange.runs.manifest import Manifest
 from gazerange.scenes.scene import Scene, SceneObject
 from gazerange.store import Store
@@ -82,11 +82,7 @@ def _settings(manifest: Manifest) -> Iterator[str]:
     elif manifest.detections and scene.box_threshold is not None:
         yield f"The box threshold was {scene.box_threshold:g}."
     if scene.rule == "objects":
-        degrees, pixels = scene.tolerance_deg, scene.tolerance_px
-        if degrees is None and pixels is None:
-            degrees, pixels = (
-                (TOLERANCE_DEG, None) if manifest.method == "fast" else (None, PAPER_TOLERANCE_PX)
-            )
+        degrees, pixels = tolerance_of(scene, manifest.method)
         given = [f"{size:g}{unit}" for size, unit in ((degrees, "°"), (pixels, " px")) if size is not None]
         yield f"Gaze counted as on an object within {' or, without a calibration, '.join(given)}."
 

@@ -51,4 +51,6 @@ def validated(given: Any, model: type[Model], source: str) -> Model:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))
         cause = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] not in ("value_error", "missing") and isinstance(fault["input"], str | int | float):
+            cause += f", not {fault['input']!r}"
         raise InputError(": ".join(part for part in (source, key, cause) if part)) from None

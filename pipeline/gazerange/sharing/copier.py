@@ -25,7 +25,6 @@ from gazerange.sharing.contact_sheets import write_contact_sheets
 from gazerange.sharing.mosaic import boxes_to_cover, cover
 from gazerange.sharing.pseudonyms import pseudonym, without_name
 from gazerange.sharing.search import Search, search_video
-from gazerange.sharing.sensor_tables import write_sensor_tables
 from gazerange.store import Store
 
 RECORD_NAME = "anonymised.json"
@@ -78,7 +77,6 @@ class Copier:
         shutil.rmtree(draft, ignore_errors=True)
         write_video(draft / VIDEO_NAME, self._covered(name, video, found), recording.frame_times_ns)
         write_cloud_tables(draft, _without_wearer(recording, code))
-        write_sensor_tables(draft, recording)
         sheets = write_contact_sheets(draft, Video((draft / VIDEO_NAME,)), found)
         write_text(draft / RECORD_NAME, record.model_dump_json(indent=2))
         _move(draft, target)

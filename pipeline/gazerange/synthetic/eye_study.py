@@ -11,9 +11,7 @@ from gazerange.arrays import Floats, Ints
 from gazerange.files import write_text
 from gazerange.labels import DISTANCES
 from gazerange.recordings.cloud_writer import write_cloud_tables
-from gazerange.recordings.neon_cloud import EYE_STATES
 from gazerange.recordings.recording import Recording
-from gazerange.tables import write_table
 from gazerange.times import NS_PER_S, containing_interval
 
 EYE_SPACING_MM = 63.0
@@ -111,11 +109,11 @@ def _write_recording(folder: Path, wearer: Wearer, distances: Ints, rng: np.rand
         camera=None,
         wearer=wearer.name,
         files=(),
+        read_eye_states=lambda: pd.DataFrame(
+            {"timestamp_ns": _ns(times_s), **_eye_states(vergence_deg, azimuth_deg, elevation_deg, rng)}
+        ),
     )
     write_cloud_tables(folder, recording)
-    eyes = _eye_states(vergence_deg, azimuth_deg, elevation_deg, rng)
-    columns = {EYE_STATES[name].headers[0]: values.round(6) for name, values in eyes.items()}
-    write_table(folder / "3d_eye_states.csv", pd.DataFrame({"timestamp [ns]": _ns(times_s), **columns}))
 
 
 def _eye_states(

@@ -16,6 +16,7 @@ from gazerange.tracking.motion import Motion
 
 FIXATION_SPAN_NS = 500 * NS_PER_MS  # a longer fixation gets several glances
 REACH_NS = 250 * NS_PER_MS  # how far a glance is carried to frames between fixations
+SPARE_SCALE = 0.5
 ROUGH_STEPS = 16  # across a crop
 
 
@@ -24,7 +25,7 @@ class Glance(NamedTuple):
     time_ns: int
     crop: Crop
     gaze_px: Point
-    # Earlier and later in the same fixation; looked at only if this glance leaves doubt.
+    # Earlier and later in the same fixation, and closer up; looked at only if this glance leaves doubt.
     spares: tuple["Glance", ...] = ()
 
     @property
@@ -57,11 +58,11 @@ def plan_glances(
     glances: list[Glance] = []
     sights: dict[int, Sight] = {}
 
-    def glance_at(row: int, point_px: Floats, spares: Sequence[Glance] = ()) -> Glance:
+    def glance_at(row: int, point_px: Floats, spares: Sequence[Glance] = (), scale: float = 1) -> Glance:
         x, y = point_px.tolist()
         frame_index = int(indices[row])
         return Glance(
-            frame_index, int(times_ns[frame_index]), crop_around((x, y), size_px), (x, y), (*spares,)
+            frame_index, int(times_ns[frame_index]), crop_around((x, y), size_px, scale), (x, y), (*spares,)
         )
 
     def looked(glance: Glance) -> Sight:
@@ -76,7 +77,9 @@ def plan_glances(
             steady_px, spares = gaze_px[span[middle]], []
             if len(span) > 2:
                 steady_px = np.sort(gaze_px[span[middle - 1 : middle + 2]], axis=0)[1]
-                spares = [glance_at(row, gaze_px[row]) for row in span[[sixth, -1 - sixth]]]
+                spares = [
+                    glance_at(row, gaze_px[row], scale=SPARE_SCALE) for row in span[[sixth, -1 - sixth]]
+                ]
             sights |= dict.fromkeys(
                 indices[span].tolist(), looked(glance_at(span[middle], steady_px, spares))
             )
