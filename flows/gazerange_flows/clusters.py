@@ -28,7 +28,7 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"
 
 @contextmanager
 def existing_cluster(address: str, *, shared_server: bool) -> Iterator[Client]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    _silence_dask()
     try:
         client = PrefectDaskClient(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError):
@@ -51,7 +51,7 @@ def existing_cluster(address: str, *, shared_server: bool) -> Iterator[Client]:
 @contextmanager
 def local_cluster(workers: int) -> Iterator[Client]:
     """Everything listens on loopback. Workers end with this process, even if it is killed."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    _silence_dask()
     # Without `dashboard_address`, Dask serves its status pages on every interface.
     loopback = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "dashboard": False}
     # Dask's share of the memory would kill a worker that the machine has room for.
@@ -79,6 +79,11 @@ def local_cluster(workers: int) -> Iterator[Client]:
         except BaseException:
             cluster.sync(_stop_at_once, cluster)
             raise
+
+
+def _silence_dask() -> None:
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 async def _stop_at_once(cluster: SpecCluster) -> None:
