@@ -10,10 +10,9 @@ import av
 import gazerange
 from benchmarks.measure import print_table
 from gazerange.recordings.cloud_writer import VIDEO_NAME
+from gazerange.recordings.video_writer import ENCODER
 from gazerange.synthetic.generator import Generated, generate_recording
 from gazerange.synthetic.script import Kind
-
-ENCODER = {"preset": "veryfast", "crf": "20", "g": "30"}  # as write_video's
 
 
 def main(work: Path, quick: bool) -> None:

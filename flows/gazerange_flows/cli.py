@@ -3,7 +3,6 @@
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -37,10 +36,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(lambda: None)
     for name in COMMANDS:
-        if not find_spec(f"gazerange_flows.commands.{name}"):
-            continue
         command = import_module(f"gazerange_flows.commands.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)

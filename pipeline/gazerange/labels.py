@@ -21,3 +21,5 @@ REASONS: tuple[Reason, ...] = get_args(Reason)
 NEVER_LABELLED = ("no_video", "outside_task")
 
 Method = Literal["fast", "paper"]
+
+COLOURS = {"near": "#e69f00", "middle": "#009e73", "far": "#56b4e9", "unassigned": "#d5dae1"}

@@ -62,7 +62,7 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
 
 
 def _choose_hardware(manifest: Manifest, earlier: Run | None, precision: Precision | None) -> None:
-    """A run keeps its precision, so that its store stays good and relabelling need not import torch."""
+    """A run keeps its precision: its store stays good, and relabelling need not import torch."""
     if not manifest.models:
         return
     if earlier and earlier.manifest.device and earlier.manifest.method == manifest.method:
@@ -74,7 +74,7 @@ def _choose_hardware(manifest: Manifest, earlier: Run | None, precision: Precisi
 
 
 class _Batch:
-    """run.json is rewritten only as recordings finish, so a run that fails at once leaves the old one whole."""
+    """run.json is rewritten only as recordings finish, so an early failure leaves the old one whole."""
 
     def __init__(self, run: Run, runner: Runner, progress: Progress) -> None:
         self.run, self.runner, self.progress = run, runner, progress

@@ -1,7 +1,6 @@
 """Labelling by the `zones` rule."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from itertools import groupby
 
 import pandas as pd
@@ -19,8 +18,9 @@ from gazerange.rules.zones import Zones, find_zones, zone_at
 from gazerange.runs.manifest import Table3
 from gazerange.scenes.scene import ZoneRoles
 from gazerange.store import unpack
-from gazerange.tracking.keyframes import Carried, plan_keyframes
-from gazerange.tracking.motion import Motion, as_matrix
+from gazerange.tracking.anchors import carry_anchors
+from gazerange.tracking.keyframes import plan_keyframes
+from gazerange.tracking.motion import Motion
 
 Size = tuple[int, int]
 
@@ -58,30 +58,11 @@ def by_keyframes(frames: pd.DataFrame, asker: Asker, motion: Motion) -> Findings
     keyframes = [frame_index for frame_index, sources in plan.items() if sources[0].keyframe == frame_index]
     stored = asker.ask([FindAnchors(frame_index) for frame_index in keyframes])
     found = dict(zip(keyframes, map(unpack, stored), strict=True))
-    anchors: dict[int, Zones] = {}
-
-    def carried(source: Carried) -> Zones:
-        return anchors[source.keyframe].moved(as_matrix(source.turn, source.shift))
-
-    for keyframe, things in found.items():
-        slope = far_edge_slope([thing for thing in things if thing.name == roles.slope], size_px)
-        if slope is None:  # the table's edge is out of sight, but the head's roll since it was seen is known
-            slope = next((carried(source).slope for source in plan[keyframe][1:]), 0.0)
-        anchors[keyframe] = find_zones(things, roles, slope, tilt_boxes=True)
-
-    zones = {}
-    for frame_index, (best, *others) in plan.items():
-        zones[frame_index] = carried(best)
-        lenders = (source for source in others if anchors[source.keyframe].opponent is not None)
-        if zones[frame_index].opponent is None and (lender := next(lenders, None)):
-            lent = carried(lender)
-            zones[frame_index] = replace(
-                zones[frame_index], opponent=lent.opponent, opponent_score=lent.opponent_score
-            )
+    zones = carry_anchors(plan, found, roles, size_px)
 
     def things_on(frame_index: int) -> list[Detection]:
         best = plan[frame_index][0]
-        return [transformed(thing, as_matrix(best.turn, best.shift)) for thing in found[best.keyframe]]
+        return [transformed(thing, best.matrix) for thing in found[best.keyframe]]
 
     return _judged(frames, zones, things_on, roles, size_px, "fast")
 

@@ -1,13 +1,16 @@
 """Labelling one recording of a run, and writing its tables."""
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from gazerange.arrays import Floats
 from gazerange.errors import InputError
 from gazerange.files import sha256_of
 from gazerange.host import peak_memory_mb
@@ -19,6 +22,7 @@ from gazerange.labelling.stages import Stages
 from gazerange.labelling.voting import fixation_table
 from gazerange.labels import DISTANCES, REASONS
 from gazerange.quality.checks import inspect
+from gazerange.quality.faults import NO_VIDEO
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.identity import RecordingRow, identify
 from gazerange.recordings.recording import Recording
@@ -30,6 +34,8 @@ from gazerange.scenes.scene import Scene
 from gazerange.vergence.second_opinion import frame_vergence_deg, second_opinion
 
 SURVEY_SHARES = {"fast": 0.3, "paper": 0.005}  # of the time, roughly, for the progress bar
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -60,7 +66,7 @@ class RecordingJob:
             path=given.path,
             format=recording.format,
             gaze_offset_px=given.gaze_offset_px,
-            warnings=result.warnings,
+            warnings=[warning for warning in result.warnings if warning != NO_VIDEO],
             **identity._asdict(),
         )
         return cls(name, recording, entry, detections, time.perf_counter() - start_s)
@@ -89,9 +95,7 @@ class RecordingJob:
         self.fixations = fixations_to_keep(run, self.name, self.recording, stages.fixations(surveyed.motion))
         frames = stages.frames(surveyed, self.fixations, entry.gaze_offset_px)
         findings = stages.findings(frames, surveyed.motion)
-        self.frames = stages.labelled(frames, findings).assign(
-            vergence_deg=frame_vergence_deg(self.recording)
-        )
+        self.frames = stages.labelled(frames, findings).assign(vergence_deg=self._vergence_deg())
         write_wearer_tables(run, [self])
 
         entry.sha256 = {
@@ -106,6 +110,14 @@ class RecordingJob:
         entry.labelling_s = round(time.perf_counter() - start_s - effort.loading_s / runner.concurrency, 3)
         entry.cpu_s = round(time.process_time() - start_cpu_s + effort.worker_cpu_s - effort.loading_cpu_s, 3)
         entry.peak_memory_mb = round(max(effort.peak_memory_mb, peak_memory_mb()))
+
+    def _vergence_deg(self) -> Floats | float:
+        try:
+            return frame_vergence_deg(self.recording)
+        except InputError as error:  # the labels themselves do not depend on it
+            self.entry.warnings.append(f"No second opinion from the eyes. {error}")
+            log.warning("%s: %s", self.name, self.entry.warnings[-1])
+            return np.nan
 
 
 def write_wearer_tables(run: Run, jobs: list[RecordingJob]) -> None:

@@ -17,7 +17,9 @@ PATCHES_ACROSS = 16
 
 class PatchEncoder:
     def __init__(self, pin: ModelPin, device: str, precision: Precision) -> None:
-        self.model = load_pretrained(Dinov2Model, pin, device, precision)
+        # In bfloat16 on a processor, two plain matrix products are twice as fast as the fused kernel.
+        attention = "eager" if precision == "bfloat16" else "sdpa"
+        self.model = load_pretrained(Dinov2Model, pin, device, precision, attn_implementation=attention)
         use_fast_linears(self.model)
         self.batch_size = 4 if device == "cpu" else 32
 

@@ -14,6 +14,7 @@ MAX_OVERHANG_S = 5  # Neon's streams start and stop up to about 3 s apart
 MAX_GAP_S = 1
 MAX_DRIFT_S = 0.25
 MAX_SHARE = 0.2  # of gaze that is lost, unusable or outside the picture
+NO_VIDEO = "There is no scene video, so only a scene with the `fixed` rule can label it."
 TASK_EVENTS = ("task.start", "task.end")
 
 
@@ -41,7 +42,7 @@ def warnings_in(recording: Recording, quality: GazeQuality) -> Iterator[str]:
     if not len(recording.frame_times_ns):
         yield "There is no scene video and no list of its frames, so it cannot be labelled."
     elif recording.video is None:
-        yield "There is no scene video, so only a scene with the `fixed` rule can label it."
+        yield NO_VIDEO
     if recording.fixations is None and any(path.name.lower() == "fixations.csv" for path in recording.files):
         yield "fixations.csv has a header and no rows, so fixations are detected from the gaze."
     # Eye states and head motion are read only when needed, which may be hours into a run.

@@ -5,19 +5,23 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 
 from gazerange.arrays import Image, Ints
 from gazerange.files import atomic_path
 from gazerange.times import NS_PER_S
 
 TICKS_PER_S = 90_000
+ENCODER = {"preset": "veryfast", "crf": "20", "g": "30"}
 
 
-def write_video(path: Path, frames: Iterable[Image], frame_times_ns: Ints, preset: str = "veryfast") -> None:
+def write_video(
+    path: Path, frames: Iterable[Image], frame_times_ns: Ints, preset: str = ENCODER["preset"]
+) -> None:
     """Write one RGB frame for each time. Only the times' differences reach the file."""
     time_base = Fraction(1, TICKS_PER_S)
     with atomic_path(path) as scratch, av.open(str(scratch), "w") as container:
-        stream = container.add_stream("libx264", rate=30, options={"preset": preset, "crf": "20", "g": "30"})
+        stream = container.add_stream("libx264", rate=30, options=ENCODER | {"preset": preset})
         stream.time_base = stream.codec_context.time_base = time_base
         stream.pix_fmt, stream.thread_type = "yuv420p", "AUTO"
         pts = -1
@@ -25,7 +29,7 @@ def write_video(path: Path, frames: Iterable[Image], frame_times_ns: Ints, prese
             if pts < 0:
                 stream.height, stream.width = image.shape[:2]
             pts = max(pts + 1, int(time_ns) * TICKS_PER_S // NS_PER_S)
-            frame = av.VideoFrame.from_ndarray(image, format="rgb24")
+            frame = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
             frame.pts, frame.time_base = pts, time_base
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -9,12 +9,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from gazerange.analysis.results import Row
-from gazerange.labels import DISTANCES
+from gazerange.labels import COLOURS, DISTANCES
 from gazerange.reports.analysis_tables import VERGENCE_NAMES
 from gazerange.reports.html import data_uri
 from gazerange.times import NO_MATCH, NS_PER_MS, NS_PER_S, nearest_sample
 
-COLOURS = {"near": "#e69f00", "middle": "#009e73", "far": "#56b4e9", "unassigned": "#d5dae1"}
 WIDTH_IN = 10.4
 TIMELINE_COLUMNS, MOMENTS_PER_COLUMN = 1200, 24
 MAX_FRAME_GAP_NS = 250 * NS_PER_MS

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from gazerange.arrays import Floats, Image
 from gazerange.detections import Detection
-from gazerange.reports.charts import COLOURS
+from gazerange.labels import COLOURS
 from gazerange.rules.zones import Zones
 from gazerange.scenes.scene import SceneObject
 

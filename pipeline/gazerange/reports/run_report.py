@@ -10,6 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from gazerange.errors import InputError, explain
+from gazerange.labels import COLOURS
 from gazerange.progress import Progress, silent
 from gazerange.quality.checks import RecordingCheck, inspect
 from gazerange.reports import charts, run_tables
@@ -71,7 +72,7 @@ def report(run: str | Path | Run, *, pictures: bool = False, progress: Progress 
         manifest=run.manifest,
         notices=notices,
         sections=sections,
-        colours=charts.COLOURS,
+        colours=COLOURS,
         shares=run_tables.label_shares(run, counts),
         reasons=run_tables.unassigned_reasons(reasons, sum(count.total() for count in counts.values())),
         anchors=run_tables.anchor_cases(run),

@@ -70,7 +70,8 @@ def is_manual_file(path: Path) -> bool:
 
 def manual_path(run: Run, annotator: str, recording: str) -> Path:
     """Where these labels are kept. `kim` and `Kim` are one person on every system, as they are on Windows."""
-    run.entry(recording)
+    if recording not in run.manifest.recordings:  # one being relabelled is known, though unfinished
+        run.entry(recording)
     folder = _existing_spelling(run.folder / MANUAL_FOLDER / check_annotator_name(annotator))
     return _existing_spelling(folder / f"{recording}.csv")
 

@@ -76,7 +76,7 @@ class SceneFile:
         with self._editing() as document:
             document.get("objects", {}).pop(name, None)
             for role in [role for role, player in document.get("zones", {}).items() if player == name]:
-                document.get("zones").pop(role)
+                document["zones"].pop(role)
 
     def add_example(self, name: str | None, example: Example) -> None:
         """`name` is None for a counter-example. The example's recording is an absolute path."""
@@ -138,7 +138,7 @@ def _object_table(document: tomlkit.TOMLDocument, name: str) -> Any:
         objects[name] = (
             tomlkit.inline_table() if dotted or isinstance(objects, InlineTable) else tomlkit.table()
         )
-    return document["objects"][name]  # type: ignore[index]
+    return document["objects"][name]
 
 
 def _examples_place(document: tomlkit.TOMLDocument, name: str | None) -> tuple[Any, str]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gazerange.arrays import Ints
+from gazerange.arrays import Floats, Ints
 from gazerange.times import NS_PER_S
-from gazerange.tracking.motion import Motion
+from gazerange.tracking.motion import Motion, as_matrix
 
 FRESH_NS = 3 * NS_PER_S
 REMEMBERED_NS = 8 * NS_PER_S
@@ -22,6 +22,10 @@ class Carried(NamedTuple):
     keyframe: int
     turn: complex
     shift: complex
+
+    @property
+    def matrix(self) -> Floats:
+        return as_matrix(self.turn, self.shift)
 
 
 def plan_keyframes(
