@@ -32,7 +32,7 @@ class Labelled:
         return self.run.frame_labels(self.name)
 
     def score(self, truth: Path) -> tuple[int, int]:
-        """Frames right, and frames scored. A distance that no object in the scene has is right if unassigned."""
+        """Frames right, and scored. A distance that no object in the scene has is right if unassigned."""
         known = pd.read_csv(truth).query("label != 'skip'")
         rows = self.frames.merge(known, on=known.columns[0])
         scene = self.run.manifest.scene
