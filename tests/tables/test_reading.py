@@ -118,6 +118,32 @@ def test_a_fault_is_named(saved, content, message):
         read_table(saved(content), COLUMNS)
 
 
+def whole_numbers(saved, cells, separator):
+    path = saved("".join(f"{cell}{separator}x\n" for cell in ["id", *cells.split()]))
+    return read_table(path, {"id": Column(["id"], "integer")})["id"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "expected"),
+    [
+        ("999 1.000", ";", [999, 1000]),
+        ("1.000 1.001", ";", [1000, 1001]),
+        ("2.000 1.000.000", ",", [2000, 1_000_000]),
+        ("0.000 1.000", ";", [0, 1]),
+        ("1.000 1000.000", ",", [1, 1000]),
+        ("1,000 2,000", ";", [1, 2]),
+    ],
+)
+def test_a_point_among_whole_numbers_is_read_as_its_neighbours_show(saved, cells, separator, expected):
+    assert whole_numbers(saved, cells, separator) == expected
+
+
+@pytest.mark.parametrize(("cells", "separator"), [("999 1.000", ","), ("1.000 2.000", ";")])
+def test_a_point_that_could_be_either_is_refused(saved, cells, separator):
+    with pytest.raises(InputError, match=r"'1\.000' in column 'id' could be a decimal or thousands"):
+        whole_numbers(saved, cells, separator)
+
+
 def test_neon_players_float_times_are_not_taken_for_rounded_ones(saved):
     path = saved("timestamp [ns]\n1.760676788e+18\n1.7606767882523333e+18\n")
     assert read_table(path, {"t": COLUMNS["time"]})["t"].tolist() == [1760676788 * 10**9, 1760676788252333300]

@@ -17,6 +17,7 @@ MISSING = pa.array(["", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-"]
 TRUE, FALSE = pa.array(["true", "yes"]), pa.array(["false", "no"])
 NUMBER = r"^-?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?$|^-?inf$"
 GROUPED = r"^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
+GROUPED_BY_POINTS = r"^-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$"
 LONG_TIME_NS = 10**15  # from here on, a spreadsheet cannot hold every digit
 ROUNDED = (
     "has been rounded by a spreadsheet, and the true time is lost. "
@@ -120,12 +121,27 @@ def _without_commas(text: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
         # Spreadsheets separate cells with semicolons because the comma is their decimal mark.
         if separator != ";":
             _refuse(has_comma, "could be a decimal or thousands. Save the numbers with a decimal point.")
-    text = pc.if_else(dots_group, pc.replace_substring(text, ".", ""), text)
+    if pc.any(dots_group).as_py():
+        grouped = pc.match_substring_regex(text, GROUPED_BY_POINTS)
+        text = pc.if_else(grouped, pc.replace_substring(text, ".", ""), text)
     return pc.replace_substring(text, ",", ".")
 
 
+def _without_thousands_points(text: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
+    """Among whole numbers, 1.000 is one or a thousand. A neighbour such as 2.0, 999 or 1.001 shows which."""
+    has_point = pc.match_substring(text, ".")
+    if not _all(pc.match_substring_regex(text.filter(has_point), GROUPED_BY_POINTS)):
+        return text
+    if separator != ";" or _all(pc.ends_with(text, ".000")):
+        _refuse(has_point, "could be a decimal or thousands. Save whole numbers as plain digits.")
+    return pc.replace_substring(text, ".", "")
+
+
 def _plain_integers(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
-    text = pc.replace_substring_regex(_plain_numbers(cells, separator), r"^(-?\d+)\.0*$", r"\1")
+    text = _plain_numbers(cells, separator)
+    if pc.any(pc.match_substring(cells, ".")).as_py():
+        text = _without_thousands_points(text, separator)
+    text = pc.replace_substring_regex(text, r"^(-?\d+)\.0*$", r"\1")
     if _all(pc.match_substring_regex(text, r"^-?(\d{1,18}|[1-8]\d{18})$")):
         return text
     numbers = [None if cell is None else Decimal(cell) for cell in text.to_pylist()]
