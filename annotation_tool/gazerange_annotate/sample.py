@@ -50,7 +50,7 @@ def draw_sample(run: Run, participants: int | None, fixations: int | None, seed:
     chosen = _draw(set(owner.values()), participants, str(seed))
     sampled = {}
     for name in (name for name in owner if owner[name] in chosen):
-        table = run.fixation_labels(name)
+        table = run.fixation_labels(name, "fixation_id", "frames")
         ids = table.loc[table["frames"] > 0, "fixation_id"].tolist()
         sampled[name] = sorted(_draw(ids, fixations, f"{seed}/{name}"))
     return Sample(seed=seed, fixations=sampled)

@@ -1,6 +1,7 @@
 """The loopback server that every page shares, and its guard against other web pages."""
 
 import asyncio
+import hashlib
 import os
 import signal
 import socket
@@ -55,8 +56,8 @@ def _is_own_page(scope: Scope) -> bool:
 class _Guard:
     """Refuses other pages, and tabs left open by an earlier server for another job on this port."""
 
-    def __init__(self, app: ASGIApp, job_id: str) -> None:
-        self.app, self.job_id = app, job_id
+    def __init__(self, app: ASGIApp, identity: str) -> None:
+        self.app, self.identity = app, identity
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -67,7 +68,7 @@ class _Guard:
         respond = self.app
         if not _is_own_page(scope):
             respond = _refusal("Only gazerange's own page may use this server.", 403)
-        elif scope["path"].startswith("/job/") and scope["path"].split("/")[2] != self.job_id:
+        elif scope["path"].startswith("/job/") and scope["path"].split("/")[2] != self.identity:
             respond = _refusal("This address now serves another job. Start this tab's command again.", 409)
         try:
             await respond(scope, receive, send_with_headers)
@@ -75,10 +76,10 @@ class _Guard:
             await _refusal("The server was stopped.", 503)(scope, receive, send_with_headers)
 
 
-def new_app(page: str, job_id: str) -> FastAPI:
-    """A guarded app that serves `page`. Routes with frames or changes belong under /job/{job_id}/."""
+def new_app(page: str, identity: str) -> FastAPI:
+    """A guarded app that serves `page`. Routes with frames or changes belong under /job/{identity}/."""
     app = FastAPI(openapi_url=None)
-    app.add_middleware(_Guard, job_id=job_id)
+    app.add_middleware(_Guard, identity=identity)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.get("/")(lambda: FileResponse(STATIC / page))
 
@@ -95,11 +96,16 @@ def new_app(page: str, job_id: str) -> FastAPI:
     return app
 
 
-def _listen(port: int | None, job_id: str) -> socket.socket:
+def job_id(*parts: str | Path) -> str:
+    """The same at every start, so that a job finds its port and what the browser kept for it."""
+    return hashlib.sha256("/".join(map(str, parts)).encode()).hexdigest()[:16]
+
+
+def _listen(port: int | None, identity: str) -> socket.socket:
     """Left to choose, a job gets the same port each time, so that its open tabs find it again."""
     if port is None:
         with suppress(OSError):
-            usual_port = USUAL_PORTS[zlib.crc32(job_id.encode()) % len(USUAL_PORTS)]
+            usual_port = USUAL_PORTS[zlib.crc32(identity.encode()) % len(USUAL_PORTS)]
             return socket.create_server((LOOPBACK, usual_port))
     try:
         return socket.create_server((LOOPBACK, port or 0))
@@ -119,11 +125,11 @@ def _until_interrupted() -> Iterator[None]:
         signal.signal(signal.SIGTERM, previous)
 
 
-def serve(app: FastAPI, job_id: str, port: int | None, browser: bool, announce: Announce) -> None:
+def serve(app: FastAPI, identity: str, port: int | None, browser: bool, announce: Announce) -> None:
     """Serve until interrupted."""
     config = uvicorn.Config(app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=2)
     server = uvicorn.Server(config)
-    with _listen(port, job_id) as listener:
+    with _listen(port, identity) as listener:
         # Otherwise each small reply waits 40 ms for the acknowledgement of its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"

@@ -1,6 +1,5 @@
 """`teach`: make a scene file by clicking on objects."""
 
-import hashlib
 import logging
 from pathlib import Path
 
@@ -8,17 +7,16 @@ from pydantic import BaseModel
 
 from gazerange.errors import InputError
 from gazerange.labelling.preview import Previewer
+from gazerange.models.detectors import DETECTOR_ARCHITECTURES
 from gazerange.models.lock import locked_pins
 from gazerange.progress import Progress, silent
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.recordings.recording import Recording
 from gazerange.scenes.editing import SceneFile
 from gazerange_annotate.footage import Footage
-from gazerange_annotate.server import Announce, serve
+from gazerange_annotate.server import Announce, job_id, serve
 from gazerange_annotate.teach_app import teach_app
 from gazerange_annotate.teach_views import Offer
-
-DETECTOR_ARCHITECTURES = ("grounding-dino", "detr")
 
 log = logging.getLogger("gazerange.teach")
 
@@ -45,9 +43,7 @@ def teach(
         raise InputError(f'{file.path}: rule "fixed" looks at no objects, so there is nothing to teach.')
     recordings = _with_video(find_recordings(paths), progress)
     offer = Offer(
-        id=hashlib.sha256(repr([file.path, *(one.path for one in recordings.values())]).encode()).hexdigest()[
-            :16
-        ],
+        id=job_id(file.path, *(one.path for one in recordings.values())),
         scene_file=file.path,
         frame_counts={name: len(recording.frame_times_ns) for name, recording in recordings.items()},
         detectors=[name for name, pin in locked_pins().items() if pin.architecture in DETECTOR_ARCHITECTURES],

@@ -1,6 +1,5 @@
 """The fixations to show, in order, with all that the page may know about them."""
 
-import hashlib
 import logging
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -17,6 +16,7 @@ from gazerange.runs.run import Run
 from gazerange.times import NS_PER_MS
 from gazerange_annotate.hints import hints
 from gazerange_annotate.sample import Sample
+from gazerange_annotate.server import job_id
 
 MAX_FIXATIONS = 200_000
 CONTEXT_NS = 400 * NS_PER_MS  # shown on each side of the fixation
@@ -107,7 +107,7 @@ def _job(run: Run, annotator: str | None, items: list[Item]) -> Job:
     if not items:
         raise InputError(f"{run.folder}: nothing to label, since no fixation has video within the task.")
     return Job(
-        id=hashlib.sha256(f"{run.folder}/{(annotator or '').casefold()}".encode()).hexdigest()[:16],
+        id=job_id(run.folder, (annotator or "").casefold()),
         mode="annotate" if annotator else "review",
         annotator=annotator,
         hints=hints(run.manifest.scene),
@@ -122,9 +122,8 @@ def _open(run: Run, names: list[str], progress: Progress) -> dict[str, Source]:
         recording = run.open_recording(name)
         if recording.video is None:
             log.warning("%s has no scene video, so it is left out.", name)
-        elif not np.array_equal(recording.frame_times_ns, run.frame_labels(name, "timestamp")["timestamp"]):
-            raise InputError(f"{recording.path}: its frames are not those of the run. Label it again.")
         else:
+            run.check_frames(name, recording)
             sources[name] = Source(recording.video, run.fixation_labels(name))
     progress("Opening recordings", len(names), len(names))
     return sources

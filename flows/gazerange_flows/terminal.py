@@ -13,6 +13,7 @@ from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemaini
 from rich.progress import Progress as ProgressBar
 from rich.table import Table
 
+from gazerange.display import TextTable
 from gazerange.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,6 +24,12 @@ PathsArgument = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="A recording, or any folder above recordings.")
 ]
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A folder written by `gazerange label`.")]
+RecordingsOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="A table of each recording's participant, session, task and gaze offset."
+    ),
+]
 WorkersOption = Annotated[int, typer.Option(help="Run on this many local processes.")]
 ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 PrefectApiOption = Annotated[
@@ -46,6 +53,14 @@ def fail(message: str) -> None:
     stderr.print(f"Error: {message}", style="red")
 
 
+def exit_on(errors: Sequence[str]) -> None:
+    """Once the results are printed: say what failed, if anything, and end with status 1."""
+    for error in errors:
+        fail(error)
+    if errors:
+        raise typer.Exit(1)
+
+
 def print_json(result: "BaseModel") -> None:
     typer.echo(result.model_dump_json(indent=2))
 
@@ -57,6 +72,12 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in rows:
         table.add_row(*map(str, row))
     stdout.print(table, soft_wrap=False)
+
+
+def print_titled(tables: Iterable[TextTable]) -> None:
+    for table in tables:
+        stdout.print(f"\n{table.title}", style="bold")
+        print_table(table.headers, table.rows)
 
 
 @contextmanager

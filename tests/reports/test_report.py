@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import gazerange
 from gazerange.models.pin import ModelPin
 from gazerange.reports.methods import methods_paragraph
 from gazerange.reports.run_tables import anchor_cases
+from gazerange.runs.corrections import apply_corrections, corrections_path
 from gazerange.runs.manifest import AnchorCases, Table3
 from gazerange.synthetic.eye_study import planted_wearers, write_task
 from support import gazerange_command, make_recording
@@ -97,6 +99,41 @@ def test_results_from_before_a_relabelling_are_left_out(tmp_path):
     after = gazerange.report(label_cups(tmp_path, "far"))
     assert (after.validation, after.analysis, len(after.notices)) == (False, False, 2)
     assert "Macro F1" not in after.path.read_text("utf-8")
+
+
+def test_a_validation_survives_a_review_and_a_copy(tmp_path):
+    run = label_cups(tmp_path)
+    validate(run)
+    (path := corrections_path(run.folder, "desk")).parent.mkdir()
+    path.write_text("fixation_id,label\n1,far\n")
+    apply_corrections(run, "desk")
+    assert run.frame_labels("desk")["final"][0] == "far"
+    copy = shutil.copytree(run.folder, tmp_path / "copy")
+    os.utime(copy / "validation/validation.json", (0, 0))
+    assert gazerange.report(run).validation and gazerange.report(copy).validation
+
+
+def test_a_validation_is_left_out_once_the_manual_labels_that_it_read_change(tmp_path):
+    run = label_cups(tmp_path)
+    validate(run)
+    second = shutil.copytree(run.folder / "manual/cy", run.folder / "manual/di")
+    assert not gazerange.report(run).validation
+    gazerange.validate(run, annotators="cy")
+    (second / "desk.csv").write_text("fixation_id,label\n1,far\n")
+    assert gazerange.report(run).validation
+    (run.folder / "manual/cy/desk.csv").write_text("fixation_id,label\n1,near\n2,near\n")
+    os.utime(run.folder / "manual/cy/desk.csv", (0, 0))
+    assert not gazerange.report(run).validation
+    shutil.rmtree(run.folder / "manual")
+    assert not gazerange.report(run).validation
+
+
+def test_a_validation_against_a_table_lasts_as_long_as_the_automatic_labels(tmp_path):
+    run = label_cups(tmp_path)
+    (tmp_path / "truth.csv").write_text("frame_index,label\n0,near\n")
+    gazerange.validate(run, tmp_path / "truth.csv")
+    assert gazerange.report(label_cups(tmp_path)).validation
+    assert not gazerange.report(label_cups(tmp_path, "far")).validation
 
 
 def test_an_analysis_survives_a_move_but_not_a_change_to_its_other_run(tmp_path):

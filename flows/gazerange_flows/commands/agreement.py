@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 import typer
 
 import gazerange
-from gazerange.reports.html_numbers import decimal
+from gazerange.display import decimal
 from gazerange_flows.terminal import JsonFlag, print_json, stdout
 
 

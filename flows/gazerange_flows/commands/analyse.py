@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, fail, print_json, print_table, progress_bar, stdout
+from gazerange_flows.terminal import JsonFlag, exit_on, print_json, print_table, progress_bar, stdout
 
 if TYPE_CHECKING:
     from gazerange.analysis.results import Analysis
@@ -29,7 +29,7 @@ def command(
             help="Add the MLP, all window lengths, five repeats, ablations and cross-task tests. Slow.",
         ),
     ] = False,
-    json: JsonFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Time at each distance, vergence statistics and classifiers, as tidy tables."""
     from gazerange.analysis.study import analyse, open_runs
@@ -41,13 +41,11 @@ def command(
             "analyse",
             lambda runner: analyse(opened, out, labels=labels, full=full, progress=progress, runner=runner),
         )
-    if json:
+    if as_json:
         print_json(analysis)
     else:
         _print_summary(analysis)
-    for error in analysis.errors:
-        fail(error)
-    raise typer.Exit(1 if analysis.errors else 0)
+    exit_on(analysis.errors)
 
 
 def _print_summary(analysis: "Analysis") -> None:

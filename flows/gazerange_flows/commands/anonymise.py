@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from gazerange_flows.terminal import (
+    ClusterOption,
     JsonFlag,
     PathsArgument,
+    PrefectApiOption,
     WorkersOption,
-    fail,
+    exit_on,
     print_json,
     print_table,
     progress_bar,
@@ -35,15 +37,16 @@ def command(
         float, typer.Option(help="Cover whatever scores above this. Lower covers more.")
     ] = 0.2,
     workers: WorkersOption = 1,
+    cluster: ClusterOption = None,
+    prefect_api: PrefectApiOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Copy recordings with faces, licence plates and phones under a mosaic."""
     from gazerange.sharing.anonymised_copy import anonymise, checked_search
     from gazerange_flows.flows import run_flow
 
-    checked_search(
-        phrases, detector, min_score
-    )  # a mistake is reported before Prefect takes seconds to start
+    # A mistake is reported before Prefect takes seconds to start.
+    checked_search(phrases, detector, min_score)
     with progress_bar() as progress:
         result = run_flow(
             "anonymise",
@@ -57,6 +60,8 @@ def command(
                 progress=progress,
             ),
             workers=workers,
+            cluster=cluster,
+            prefect_api=prefect_api,
         )
     if as_json:
         print_json(result)
@@ -70,7 +75,4 @@ def command(
         stdout.print(
             "A detector misses things. Before sharing, look at each contact sheet and watch each video."
         )
-    for name, message in result.failures.items():
-        fail(f"{name} was not copied: {message}")
-    if result.failures:
-        raise typer.Exit(1)
+    exit_on([f"{name} was not copied: {message}" for name, message in result.failures.items()])

@@ -5,21 +5,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, PathsArgument, print_json, print_table, progress_bar, stdout
+from gazerange.display import formatted
+from gazerange_flows.terminal import (
+    JsonFlag,
+    PathsArgument,
+    RecordingsOption,
+    print_json,
+    print_table,
+    progress_bar,
+    stdout,
+)
 
 if TYPE_CHECKING:
     from gazerange.quality.checks import RecordingCheck, StudyCheck
     from gazerange.quality.gaze_quality import GazeQuality
 
-QUALITY_HEADERS = ["Gaps", "Mean gap", "Longest", "Data loss", "Outside", "By", "Error"]
 MAX_EVENTS_SHOWN = 8
 
 
 def command(
     paths: PathsArgument,
-    recordings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table of participants, tasks and gaze offsets.")
-    ] = None,
+    recordings: RecordingsOption = None,
     calibration_event: Annotated[
         str | None, typer.Option(metavar="NAME", help="The event at which the wearer looked at a target.")
     ] = None,
@@ -32,7 +38,7 @@ def command(
     every_frame: Annotated[
         bool, typer.Option("--every-frame", help="Decode all of long videos, to find any corrupt frame.")
     ] = False,
-    json: JsonFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Say what is in the recordings, and what is wrong with them."""
     import gazerange
@@ -47,12 +53,14 @@ def command(
             every_frame=every_frame,
             progress=progress,
         )
-    (print_json if json else _print_study)(study)
+    (print_json if as_json else _print_study)(study)
     if study.has_errors:
         raise typer.Exit(1)
 
 
 def _print_study(study: "StudyCheck") -> None:
+    from gazerange.quality.gaze_quality import FIGURES
+
     for name, result in study.recordings.items():
         stdout.print(name, style="bold")
         for line in _description(result) if result.format else ():
@@ -73,7 +81,7 @@ def _print_study(study: "StudyCheck") -> None:
     for title, rows in {"Recording": by_recording, "Participant": by_participant}.items():
         if rows:
             stdout.print()
-            print_table([title, *QUALITY_HEADERS], rows)
+            print_table([title, *FIGURES, "Error"], rows)
     failed = sum(bool(result.errors) for result in study.recordings.values())
     stdout.print(f"\n{len(study.recordings)} checked, {failed} with errors.")
 
@@ -83,7 +91,7 @@ def _description(result: "RecordingCheck") -> list[str]:
     frames = f"{result.frames:,} frames, {result.frames_without_gaze:,} without gaze"
     if result.filler_frames is not None:
         frames += f", {'' if result.every_frame_decoded else 'about '}{result.filler_frames:,} filler"
-    gaze = f"{result.gaze_samples:,} gaze samples at {_shown(result.nominal_rate_hz, '{:g} Hz')}"
+    gaze = f"{result.gaze_samples:,} gaze samples at {formatted(result.nominal_rate_hz, '{:g} Hz')}"
     fixations = (
         f"{result.fixations:,} fixations" if result.fixations else "no fixations (`label` detects them)"
     )
@@ -99,17 +107,4 @@ def _description(result: "RecordingCheck") -> list[str]:
 
 
 def _figures(quality: "GazeQuality", error_deg: float | None) -> list[str]:
-    figures = quality.model_dump()
-    forms = {
-        "gap_share": "{:.2%}",
-        "mean_gap_ms": "{:,.1f} ms",
-        "longest_gap_ms": "{:,.0f} ms",
-        "data_loss": "{:.2%}",
-        "outside_share": "{:.2%}",
-        "mean_overflow_px": "{:.0f} px",
-    }
-    return [*(_shown(figures[name], form) for name, form in forms.items()), _shown(error_deg, "{:.2f} deg")]
-
-
-def _shown(value: float | None, form: str) -> str:
-    return "-" if value is None else form.format(value)
+    return [*quality.cells(), formatted(error_deg, "{:.2f} deg")]

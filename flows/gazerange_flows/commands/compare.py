@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import gazerange
-from gazerange_flows.terminal import JsonFlag, print_json, print_table, stdout
+from gazerange_flows.terminal import JsonFlag, print_json, print_titled, stdout
 
 
 def command(
@@ -25,7 +25,5 @@ def command(
     # The evaluation side where there is one; the report has both.
     split, side = next(iter(result.metrics.items()))
     stdout.print(f"{split.title()} data. {UNITS_NOTE}")
-    for table in [*pooled_tables(side), *difference_tables(result.differences, split)]:
-        stdout.print(f"\n{table.title}", style="bold")
-        print_table(table.headers, table.rows)
+    print_titled([*pooled_tables(side), *difference_tables(result.differences, split)])
     stdout.print("", result.protocol.tuning, *result.limitations, sep="\n")

@@ -10,7 +10,7 @@ from gazerange_flows.terminal import JsonFlag, print_json, progress_bar, stdout
 
 def command(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where everything goes.")] = Path("gazerange-demo"),
-    json: JsonFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Label two generated recordings with real models, and score, report and render them."""
     import gazerange
@@ -18,7 +18,7 @@ def command(
 
     with progress_bar() as progress:
         demo = run_flow("demo", lambda runner: gazerange.demo(out, progress=progress, runner=runner))
-    if json:
+    if as_json:
         print_json(demo)
         return
     stdout.print(

@@ -10,8 +10,9 @@ from gazerange_flows.terminal import (
     JsonFlag,
     PathsArgument,
     PrefectApiOption,
+    RecordingsOption,
     WorkersOption,
-    fail,
+    exit_on,
     print_json,
     print_table,
     progress_bar,
@@ -34,10 +35,7 @@ def command(
     detections: Annotated[
         Path | None, typer.Option(help="Another detector's results: a JSON Lines file, or a folder of them.")
     ] = None,
-    recordings: Annotated[
-        Path | None,
-        typer.Option(help="A table of each recording's participant, session, task and gaze offset."),
-    ] = None,
+    recordings: RecordingsOption = None,
     gaze_offset: Annotated[
         tuple[float, float] | None,
         typer.Option(metavar="X Y", help="Move one recording's gaze right and down, in pixels."),
@@ -81,10 +79,8 @@ def command(
         print_json(run.manifest)
     else:
         print_summary(run)
-    failed = {name: entry.error for name, entry in run.manifest.recordings.items() if entry.error}
-    for name, error in failed.items():
-        fail(f"{name} was not labelled. {error}")
-    raise typer.Exit(1 if failed else 0)
+    entries = run.manifest.recordings.items()
+    exit_on([f"{name} was not labelled. {entry.error}" for name, entry in entries if entry.error])
 
 
 def print_summary(run: "Run") -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, fail, print_json, print_table, stdout
+from gazerange_flows.terminal import JsonFlag, exit_on, print_json, print_table, stdout
 
 if TYPE_CHECKING:
     from gazerange.models.management import Models
@@ -81,7 +81,4 @@ def _show(result: "Models", as_json: bool) -> None:
             stdout.print("* This pin was not computed from the file itself. Fetching the model checks it.")
         if result.user_pins:
             stdout.print(f"Pinned in {result.user_lock}: {', '.join(result.user_pins)}")
-    for error in result.errors:
-        fail(error)
-    if result.errors:
-        raise typer.Exit(1)
+    exit_on(result.errors)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, RunArgument, fail, print_json, progress_bar, stdout
+from gazerange_flows.terminal import JsonFlag, RunArgument, exit_on, print_json, progress_bar, stdout
 
 
 def command(
@@ -22,7 +22,7 @@ def command(
         list[int] | None, typer.Option(metavar="INDEX", help="A picture of this frame. May be repeated.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: the run's folder.")] = None,
-    json: JsonFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Draw gaze, objects, zones and labels on the video or on stills. Faces are not covered."""
     import gazerange
@@ -38,13 +38,10 @@ def command(
             frames=frame or (),
             progress=progress,
         )
-    if json:
+    if as_json:
         print_json(rendering)
     for name, rendered in rendering.recordings.items():
-        if rendered.error:
-            fail(f"{name}: {rendered.error}")
-        elif not json:
+        if not (rendered.error or as_json):
             where = rendered.files[0] if len(rendered.files) == 1 else rendered.files[0].parent
             stdout.print(f"{name}: {rendered.frames:,} frame{'s' * (rendered.frames != 1)} in {where}")
-    if any(rendered.error for rendered in rendering.recordings.values()):
-        raise typer.Exit(1)
+    exit_on([f"{name}: {each.error}" for name, each in rendering.recordings.items() if each.error])

@@ -12,14 +12,14 @@ def command(
     pictures: Annotated[
         bool, typer.Option("--pictures", help="Add labelled scene pictures. They may show people.")
     ] = False,
-    json: JsonFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write RUN/report.html: one file with labels, quality, validation, analysis and methods."""
     import gazerange
 
     with progress_bar() as progress:
         report = gazerange.report(run, pictures=pictures, progress=progress)
-    if json:
+    if as_json:
         print_json(report)
     else:
         stdout.print(f"Report: {report.path}")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import gazerange
-from gazerange_flows.terminal import JsonFlag, print_json, print_table, stdout
+from gazerange_flows.terminal import JsonFlag, PrefectApiOption, print_json, print_titled, stdout
 
 
 def command(
@@ -24,9 +24,7 @@ def command(
         typer.Option(metavar="NAME", help="A table's column of labels, or a run's annotator; repeatable."),
     ] = None,
     flow: Annotated[bool, typer.Option("--flow", help="Run as a Prefect flow, on a private server.")] = False,
-    prefect_api: Annotated[
-        str | None, typer.Option(metavar="URL", help="Run as a Prefect flow on this server.")
-    ] = None,
+    prefect_api: PrefectApiOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score automatic labels against people's, and the people against each other."""
@@ -43,7 +41,5 @@ def command(
     if as_json:
         return print_json(result)
     stdout.print(f"Reference: {result.reference}")
-    for table in validation_tables(result):
-        stdout.print(f"\n{table.title}", style="bold")
-        print_table(table.headers, table.rows)
+    print_titled(validation_tables(result))
     stdout.print("", *validation_notes(result), sep="\n")

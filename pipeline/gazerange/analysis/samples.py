@@ -5,6 +5,7 @@ import pandas as pd
 
 from gazerange.labels import DISTANCES
 from gazerange.recordings.recording import Recording
+from gazerange.recordings.streams import EYES
 from gazerange.times import NO_MATCH, NS_PER_MS, nearest_sample
 from gazerange.vergence.angles import eyes_open, signed_vergence_deg, vergence_angle_deg, vergence_distance_m
 
@@ -12,7 +13,6 @@ MAX_GAP_NS = 50 * NS_PER_MS
 UNLABELLED = -1
 NOT_OBSERVED = ["outside_task", "no_video", "not_worn"]
 
-EYES = ("left", "right")
 ANGLES = ["vergence_angle_deg", "signed_vergence_deg"]
 FEATURE_GROUPS = {
     "vergence": [ANGLES[0], "vergence_distance_m", ANGLES[1]],

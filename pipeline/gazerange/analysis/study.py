@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from gazerange.analysis.results import FOLDER_NAME, Analysis, LabelColumn
+from gazerange.arguments import as_list
 from gazerange.errors import InputError, suggestion
 from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
@@ -42,7 +43,7 @@ def open_runs(runs: RunName | Sequence[RunName], labels: str) -> list[Run]:
         raise InputError(f'analyse needs {", ".join(missing)}: pip install "gazerange[analysis]"')
     if labels not in get_args(LabelColumn):
         raise InputError(f"no labels '{labels}'. {suggestion(labels, get_args(LabelColumn))}")
-    opened = [Run.open(run) for run in ([runs] if isinstance(runs, RunName) else runs)]
+    opened = [Run.open(run) for run in as_list(runs)]
     if not opened:
         raise InputError("analyse needs at least one run.")
     return list({run.folder: run for run in opened}.values())

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from gazerange.comparison.plan import Split
 from gazerange.comparison.results import Comparison, Cost, Difference, Metrics, Percentiles, Results, Units
+from gazerange.display import UNDEFINED, TextTable, decimal
 from gazerange.reports.html import write_report
-from gazerange.reports.html_numbers import UNDEFINED, decimal
-from gazerange.validation.display import TitledTable, with_interval
+from gazerange.validation.display import with_interval
 
 RATES = ["Correct", "Wrong", "Abstained", "Invalid tracking"]
 UNITS_NOTE = "Units are participants/devices/sessions; a dash is not recorded."
@@ -28,13 +28,13 @@ def write_page(path: Path, result: Comparison) -> None:
     )
 
 
-def pooled_tables(side: Mapping[str, Results]) -> Iterator[TitledTable]:
+def pooled_tables(side: Mapping[str, Results]) -> Iterator[TextTable]:
     return _metric_tables(
         "Pooled", ["Candidate"], [([name], results.pooled) for name, results in side.items()]
     )
 
 
-def difference_tables(differences: Iterable[Difference], split: Split) -> Iterator[TitledTable]:
+def difference_tables(differences: Iterable[Difference], split: Split) -> Iterator[TextTable]:
     gaps = (gap for gap in differences if gap.split == split)
     for (first, second), own in groupby(gaps, lambda gap: (gap.first, gap.second)):
         rows = [
@@ -47,10 +47,10 @@ def difference_tables(differences: Iterable[Difference], split: Split) -> Iterat
             for gap in own
         ]
         headers = ["Figure", "Verdict", "Units", "Mean [95% interval]"]
-        yield TitledTable(f"Paired differences: {first} minus {second}", headers, rows, text_columns=2)
+        yield TextTable(headers, rows, f"Paired differences: {first} minus {second}", text_columns=2)
 
 
-def _detail_tables(side: Mapping[str, Results]) -> Iterator[TitledTable]:
+def _detail_tables(side: Mapping[str, Results]) -> Iterator[TextTable]:
     for unit in ("participant", "device", "session"):
         groups = [
             ([name, candidate], figures)
@@ -73,23 +73,23 @@ def _detail_tables(side: Mapping[str, Results]) -> Iterator[TitledTable]:
     ]
     headers = ["Candidate", "Block starts (s)", "Wrong", "Points", "Mean error (deg)", "Mean error (px)"]
     if rows:
-        yield TitledTable("Drift", headers, rows)
+        yield TextTable(headers, rows, "Drift")
 
 
 def _metric_tables(
     title: str, keys: list[str], groups: Sequence[tuple[list[str], Metrics]]
-) -> Iterator[TitledTable]:
+) -> Iterator[TextTable]:
     if not groups:
         return
     rows = [
         [*names, _units(m.units), *map(str, (m.correct, m.wrong, m.abstained, m.invalid_tracking))]
         for names, m in groups
     ]
-    yield TitledTable(f"{title}: outcomes", [*keys, "Units", *RATES], rows, len(keys))
+    yield TextTable([*keys, "Units", *RATES], rows, f"{title}: outcomes", len(keys))
     if any(m.error_px.n for _, m in groups):
         rows = [[*names, _percentiles(m.error_deg, 2), _percentiles(m.error_px, 1)] for names, m in groups]
         headers = [*keys, "Angle (deg): median, p95", "Coordinates (px): median, p95"]
-        yield TitledTable(f"{title}: gaze error", headers, rows, len(keys))
+        yield TextTable(headers, rows, f"{title}: gaze error", len(keys))
     rows = [
         [
             *names,
@@ -108,10 +108,10 @@ def _metric_tables(
         "Reacquired (s): median, p95",
         "Never",
     ]
-    yield TitledTable(f"{title}: false activations and recovery", [*keys, *headers], rows, len(keys))
+    yield TextTable([*keys, *headers], rows, f"{title}: false activations and recovery", len(keys))
 
 
-def _cost_table(costs: Iterable[Cost]) -> TitledTable:
+def _cost_table(costs: Iterable[Cost]) -> TextTable:
     rows = [
         [
             cost.host,
@@ -131,7 +131,7 @@ def _cost_table(costs: Iterable[Cost]) -> TitledTable:
         "CPU (% of a core)",
         "Peak MB",
     ]
-    return TitledTable("Cost, per host", ["Host", "Candidate", *figures], rows, text_columns=2)
+    return TextTable(["Host", "Candidate", *figures], rows, "Cost, per host", text_columns=2)
 
 
 def _units(units: Units) -> str:

@@ -15,6 +15,7 @@ from gazerange.models.pin import ModelPin
 from gazerange.models.weights import model_folder
 
 Precision = Literal["float32", "bfloat16"]
+DETECTOR_ARCHITECTURES = ("grounding-dino", "detr")
 
 
 class Proposals(NamedTuple):
@@ -68,7 +69,7 @@ class Detector(ABC):
 
 def check_phrases(pin: ModelPin, phrases: Iterable[str]) -> None:
     """Refuse what this model could never find, before anything is loaded."""
-    if pin.architecture not in ("detr", "grounding-dino"):
+    if pin.architecture not in DETECTOR_ARCHITECTURES:
         raise InputError(
             f"{pin.name} is not a Grounding DINO or DETR detector, but a '{pin.architecture}' model"
         )

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from gazerange.arguments import as_list
 from gazerange.errors import GazerangeError, InputError, explain, suggestion
 from gazerange.files import atomic_path
 from gazerange.models.folders import WEIGHTS, pin_of_folder, settings_files
@@ -115,7 +116,7 @@ def _pin_of_commit(repository: str, revision: str) -> ModelPin:
 
 def _each(names: Names, status_of: Callable[[ModelPin], ModelStatus]) -> Models:
     """One model's failure does not stop the others."""
-    pins, wanted = locked_pins(), [names] if isinstance(names, str) else names
+    pins, wanted = locked_pins(), as_list(names)
     for name in wanted:
         if name not in pins:
             raise InputError(f"No model '{name}' in models.lock. {suggestion(name, pins)}")

@@ -5,12 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel, computed_field
 
+from gazerange.display import formatted, ratio
 from gazerange.recordings.recording import Recording
 from gazerange.times import NS_PER_MS, NS_PER_S
 
 GAP_FACTOR = 1.1  # of the nominal interval
 USUAL_RATES_HZ = np.array([25, 30, 50, 60, 90, 100, 120, 125, 200, 240, 250, 500, 1000])
 FORMATS_AT_200_HZ = ("neon-cloud", "neon-native", "neon-player", "invisible-cloud")
+# By heading: each figure that people are shown, and its form.
+FIGURES = {
+    "Gaps": ("gap_share", "{:.2%}"),
+    "Mean gap": ("mean_gap_ms", "{:,.1f} ms"),
+    "Longest": ("longest_gap_ms", "{:,.0f} ms"),
+    "Data loss": ("data_loss", "{:.2%}"),
+    "Outside": ("outside_share", "{:.2%}"),
+    "By": ("mean_overflow_px", "{:.0f} px"),
+}
 
 
 class GazeQuality(BaseModel):
@@ -29,23 +39,26 @@ class GazeQuality(BaseModel):
 
     @computed_field
     def gap_share(self) -> float | None:
-        return _ratio(self.gaps, self.intervals)
+        return ratio(self.gaps, self.intervals)
 
     @computed_field
     def mean_gap_ms(self) -> float | None:
-        return _ratio(self.gap_total_ms, self.gaps)
+        return ratio(self.gap_total_ms, self.gaps)
 
     @computed_field
     def data_loss(self) -> float | None:
-        return _ratio(self.expected_samples - self.located_samples, self.expected_samples)
+        return ratio(self.expected_samples - self.located_samples, self.expected_samples)
 
     @computed_field
     def outside_share(self) -> float | None:
-        return _ratio(self.outside_samples, self.bounded_samples)
+        return ratio(self.outside_samples, self.bounded_samples)
 
     @computed_field
     def mean_overflow_px(self) -> float | None:
-        return _ratio(self.overflow_total_px, self.outside_samples)
+        return ratio(self.overflow_total_px, self.outside_samples)
+
+    def cells(self) -> list[str]:
+        return [formatted(getattr(self, name), form) for name, form in FIGURES.values()]
 
 
 def nominal_rate_hz(recording: Recording) -> float | None:
@@ -90,7 +103,3 @@ def pooled(qualities: Sequence[GazeQuality]) -> GazeQuality:
     maxima = ("longest_gap_ms", "largest_overflow_px")
     values = {name: [getattr(quality, name) for quality in qualities] for name in GazeQuality.model_fields}
     return GazeQuality(**{name: max(each) if name in maxima else sum(each) for name, each in values.items()})
-
-
-def _ratio(part: float, whole: float) -> float | None:
-    return part / whole if whole else None

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
+from gazerange.arguments import as_list
 from gazerange.errors import InputError, explain
 from gazerange.recordings import glasses_tools, neon_cloud, neon_native, plain, pupil_core, tobii_g3
 from gazerange.recordings.folder import UNFINISHED_PATTERNS, Folder
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 def find_recordings(paths: Paths) -> dict[str, Path]:
     """The absolute folder of every recording at or below `paths`, by a name that is unique among them."""
-    given = [paths] if isinstance(paths, str | Path) else paths
+    given = as_list(paths)
     if not given:
         raise InputError("No recordings were given.")
     return unique_names(folder for path in given for folder in _recordings_at(Path(path)))

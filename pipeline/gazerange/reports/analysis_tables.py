@@ -1,11 +1,10 @@
 """An analysis as short tables for people, on a page or in the terminal."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from gazerange.analysis.results import Analysis, Row
+from gazerange.display import UNDEFINED, TextTable, decimal, percent, with_sd
 from gazerange.labels import DISTANCES
-from gazerange.reports.html_numbers import UNDEFINED, decimal, percent
 
 VERGENCE_NAMES = {
     "vergence_angle_deg": "Vergence angle",
@@ -13,11 +12,6 @@ VERGENCE_NAMES = {
     "signed_vergence_deg": "Signed angle",
 }
 ANGLES = [feature for feature in VERGENCE_NAMES if feature.endswith("_deg")]
-
-
-class Table(NamedTuple):
-    headers: list[str]
-    rows: list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +25,7 @@ class SettingTables:
         wanted["setting"] = self.setting
         return [row for row in getattr(self.analysis, table) if wanted.items() <= row.items()]
 
-    def distances(self) -> Table:
+    def distances(self) -> TextTable:
         total_s = sum(row["seconds"] for row in self.rows("time_at_distance"))
         features = VERGENCE_NAMES if self.rows("summary") else {}
         rows = []
@@ -44,9 +38,9 @@ class SettingTables:
                     [distance, decimal(seconds, 1), percent(seconds / total_s), f"{dwells:,}", *means]
                 )
         units = [f"{name} ({feature.rpartition('_')[2]})" for feature, name in features.items()]
-        return Table(["Distance", "Seconds", "Share", "Dwells", *units], rows)
+        return TextTable(["Distance", "Seconds", "Share", "Dwells", *units], rows)
 
-    def tests(self) -> Table:
+    def tests(self) -> TextTable:
         rows = [
             [
                 name,
@@ -62,9 +56,11 @@ class SettingTables:
             for row in self.rows("statistics", feature=feature)
             if row["stage"] != "normality"
         ]
-        return Table(["Feature", "Distances", "Test", "Effect", "Size", "Statistic", "n", "p (Holm)"], rows)
+        return TextTable(
+            ["Feature", "Distances", "Test", "Effect", "Size", "Statistic", "n", "p (Holm)"], rows
+        )
 
-    def thresholds(self) -> Table:
+    def thresholds(self) -> TextTable:
         measures = ["threshold_deg", "balanced_accuracy", "nearer_margin_deg", "farther_margin_deg"]
         rows = [
             [
@@ -76,9 +72,9 @@ class SettingTables:
             for row in self.rows("summary", feature=angle, measure="threshold_deg")
         ]
         headers = ["Threshold (deg)", "Balanced accuracy", "Nearer margin (deg)", "Farther margin (deg)"]
-        return Table(["Feature", "Distances", *headers], rows)
+        return TextTable(["Feature", "Distances", *headers], rows)
 
-    def settling(self) -> Table:
+    def settling(self) -> TextTable:
         measures = ["saccade_ms", "from_label_change_ms", "from_saccade_start_ms", "from_saccade_end_ms"]
         rows = [
             [VERGENCE_NAMES[angle], *(self._figure(angle, "any change", measure, 0) for measure in measures)]
@@ -86,29 +82,25 @@ class SettingTables:
             if self.rows("summary", feature=angle, measure="saccade_ms")
         ]
         starts = ["label change", "saccade start", "saccade end"]
-        return Table(["Feature", "Saccade (ms)", *(f"From {start} (ms)" for start in starts)], rows)
+        return TextTable(["Feature", "Saccade (ms)", *(f"From {start} (ms)" for start in starts)], rows)
 
-    def classifiers(self) -> Table:
+    def classifiers(self) -> TextTable:
         trials = self.rows("classification", features="all", trained_on=self.setting)
         rows = [[row["classifier"], f"{row['window_s']:g}", *_scores(row)] for row in trials]
-        return Table(["Classifier", "Window (s)", "Accuracy", "Macro F1"], rows)
+        return TextTable(["Classifier", "Window (s)", "Accuracy", "Macro F1"], rows)
 
-    def ablations(self) -> Table:
+    def ablations(self) -> TextTable:
         rows = [
             [row["features"], row["trained_on"], *_scores(row)]
             for row in self.rows("classification")
             if (row["features"], row["trained_on"]) != ("all", self.setting)
         ]
-        return Table(["Features", "Trained on", "Accuracy", "Macro F1"], rows)
+        return TextTable(["Features", "Trained on", "Accuracy", "Macro F1"], rows)
 
     def _figure(self, feature: str, distances: str, measure: str, places: int = 2) -> str:
         found = self.rows("summary", feature=feature, distances=distances, measure=measure)
-        return _with_sd(found[0]["mean"], found[0]["sd"], places) if found else UNDEFINED
+        return with_sd(found[0]["mean"], found[0]["sd"], places) if found else UNDEFINED
 
 
 def _scores(row: Row) -> list[str]:
-    return [_with_sd(row[score], row[f"{score}_sd"], 3) for score in ("accuracy", "macro_f1")]
-
-
-def _with_sd(mean: float | None, sd: float | None, places: int) -> str:
-    return decimal(mean, places) + ("" if sd is None else f" ({decimal(sd, places)})")
+    return [with_sd(row[score], row[f"{score}_sd"], 3) for score in ("accuracy", "macro_f1")]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from gazerange.display import decimal, percent
 from gazerange.files import write_text
-from gazerange.reports.html_numbers import decimal, percent
 
 
 def write_report(path: Path, template: str, *, title: str, **values: object) -> None:

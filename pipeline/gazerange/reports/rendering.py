@@ -9,6 +9,7 @@ import pandas as pd
 from PIL import Image as ImageFile
 from pydantic import BaseModel
 
+from gazerange.arguments import as_list
 from gazerange.arrays import Image
 from gazerange.errors import GazerangeError, InputError, explain
 from gazerange.files import atomic_path
@@ -78,8 +79,7 @@ def render(
     """
     run = Run.open(run)
     selection = _Selection(start_s, end_s, stills, frames)
-    named = [recordings] if isinstance(recordings, str) else recordings
-    folders = {name: _folder(run, name, out) for name in named or run.recordings}
+    folders = {name: _folder(run, name, out) for name in as_list(recordings) or run.recordings}
     if not folders:
         raise InputError(f"{run.folder}: no recording in this run could be labelled.")
     results = {}
@@ -99,12 +99,11 @@ def render(
 
 def drawn_frames(run: Run, name: str, frame_indices: Iterable[int]) -> Iterator[tuple[FrameLabel, Image]]:
     """Stream the wanted frames in ascending order, each with its row of the table drawn on it."""
-    table = run.frame_labels(name, "timestamp", *FrameLabel._fields)
+    table = run.frame_labels(name, *FrameLabel._fields)
     recording = run.open_recording(name)
     video = recording.require_video()
-    if not np.array_equal(recording.frame_times_ns, table.pop("timestamp")):
-        raise InputError(f"{recording.path}: its frames are not those that were labelled. Label it again.")
-    rows = table[list(FrameLabel._fields)].to_numpy()
+    run.check_frames(name, recording)
+    rows = table.to_numpy()
     view_of = frame_views(run, name)
     for frame_index, image in video.frames(frame_indices):
         label, view = FrameLabel(*rows[frame_index]), view_of(frame_index)

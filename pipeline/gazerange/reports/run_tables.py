@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from gazerange.display import UNDEFINED, TextTable, percent, ratio
 from gazerange.labels import DISTANCES
 from gazerange.quality.checks import RecordingCheck
-from gazerange.quality.gaze_quality import GazeQuality, pooled
-from gazerange.reports.analysis_tables import Table
-from gazerange.reports.html_numbers import UNDEFINED, decimal, percent
+from gazerange.quality.gaze_quality import FIGURES, pooled
 from gazerange.runs.manifest import AnchorCases
 from gazerange.runs.run import Run
 
@@ -32,7 +31,7 @@ CASES = {
 }
 
 
-def label_shares(run: Run, counts: dict[str, Counter[str]]) -> Table:
+def label_shares(run: Run, counts: dict[str, Counter[str]]) -> TextTable:
     """`counts` are frames by label, with "" for unassigned."""
     named = [(name, run.entry(name).participant, count) for name, count in counts.items()]
     if len(named) > 1:
@@ -46,11 +45,10 @@ def label_shares(run: Run, counts: dict[str, Counter[str]]) -> Table:
         ]
         for name, participant, count in named
     ]
-    return Table(["Recording", "Participant", "Frames", "Near", "Middle", "Far", "Unassigned"], rows)
+    return TextTable(["Recording", "Participant", "Frames", "Near", "Middle", "Far", "Unassigned"], rows)
 
 
-def unassigned_reasons(reasons: Counter[str], frames: int) -> Table:
-
+def unassigned_reasons(reasons: Counter[str], frames: int) -> TextTable:
     rows = [
         [
             reason,
@@ -61,10 +59,10 @@ def unassigned_reasons(reasons: Counter[str], frames: int) -> Table:
         ]
         for reason, count in reasons.most_common()
     ]
-    return Table(["Reason", "Meaning", "Frames", "Of unassigned", "Of all"], rows)
+    return TextTable(["Reason", "Meaning", "Frames", "Of unassigned", "Of all"], rows)
 
 
-def anchor_cases(run: Run) -> Table:
+def anchor_cases(run: Run) -> TextTable:
     """The paper's Table 3, which only the `zones` rule has."""
     tables = [entry.table3 for entry in run.recordings.values() if entry.table3]
     stages = [
@@ -79,10 +77,10 @@ def anchor_cases(run: Run) -> Table:
         for case, name in CASES.items()
         if tables
     ]
-    return Table(["In view", "Frames before", "Share", "Frames after", "Share"], rows)
+    return TextTable(["In view", "Frames before", "Share", "Frames after", "Share"], rows)
 
 
-def second_opinions(run: Run) -> Table:
+def second_opinions(run: Run) -> TextTable:
     fits = {entry.participant: entry.vergence for entry in run.recordings.values() if entry.vergence}
     rows = [
         [
@@ -93,33 +91,14 @@ def second_opinions(run: Run) -> Table:
         ]
         for participant, fit in fits.items()
     ]
-    return Table(["Participant", "Can name", "Note", "Held-out fixations agreeing"], rows)
+    return TextTable(["Participant", "Can name", "Note", "Held-out fixations agreeing"], rows)
 
 
-def data_quality(checks: dict[str, RecordingCheck]) -> Table:
+def data_quality(checks: dict[str, RecordingCheck]) -> TextTable:
     qualities = [(name, check.quality) for name, check in checks.items() if check.quality]
     if len(qualities) > 1:
         qualities.append((ALL, pooled([quality for _, quality in qualities])))
-    headers = [
-        "Recording",
-        "Gaps",
-        "Mean gap (ms)",
-        "Longest (ms)",
-        "Data loss",
-        "Outside picture",
-        "By (px)",
-    ]
-    return Table(headers, [[name, *_quality_cells(quality)] for name, quality in qualities])
-
-
-def _quality_cells(quality: GazeQuality) -> list[str]:
-    figures = quality.model_dump()
-    gaps, loss, outside = (
-        UNDEFINED if figures[name] is None else f"{figures[name]:.2%}"
-        for name in ("gap_share", "data_loss", "outside_share")
-    )
-    gaps_ms = decimal(figures["mean_gap_ms"], 1), decimal(quality.longest_gap_ms, 0)
-    return [gaps, *gaps_ms, loss, outside, decimal(figures["mean_overflow_px"], 0)]
+    return TextTable(["Recording", *FIGURES], [[name, *quality.cells()] for name, quality in qualities])
 
 
 def _total(cases: Iterable[AnchorCases]) -> Counter[str]:
@@ -127,4 +106,4 @@ def _total(cases: Iterable[AnchorCases]) -> Counter[str]:
 
 
 def _share(part: int, whole: int) -> str:
-    return percent(part / whole if whole else None)
+    return percent(ratio(part, whole))

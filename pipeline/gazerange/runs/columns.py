@@ -1,4 +1,4 @@
-"""The columns of a run's two tables, in order. docs/run-folder.md says what each means."""
+"""The columns of a run's two tables, in order. docs/runs.md says what each means."""
 
 from typing import Any
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gazerange.errors import InputError, suggestion
@@ -13,7 +14,7 @@ from gazerange.recordings.recording import Recording
 from gazerange.runs.columns import FIXATION_COLUMNS, FRAME_COLUMNS
 from gazerange.runs.manifest import FORMAT_VERSION, Manifest, RecordingEntry
 from gazerange.scenes.loading import validated
-from gazerange.tables import read_table, write_table
+from gazerange.tables import Column, read_table, write_table
 
 MANIFEST_NAME = "run.json"
 FRAME_TABLE_NAME = "frame_labels.csv"
@@ -57,18 +58,25 @@ class Run:
         entry = self.entry(name)
         return open_recording(entry.path).with_gaze_offset(entry.gaze_offset_px)
 
+    def check_frames(self, name: str, recording: Recording) -> None:
+        """Refuse a recording whose pictures the rows no longer describe."""
+        if not np.array_equal(recording.frame_times_ns, self.frame_labels(name, "timestamp")["timestamp"]):
+            raise InputError(
+                f"{recording.path}: its frames are not those that were labelled. Label it again."
+            )
+
     def frame_labels(self, name: str, *columns: str) -> pd.DataFrame:
         """One row for each frame; naming columns reads only those."""
-        wanted = {column: FRAME_COLUMNS[column] for column in columns or FRAME_COLUMNS}
-        return read_table(self.folder / name / FRAME_TABLE_NAME, wanted)
+        return _read(self.folder / name / FRAME_TABLE_NAME, FRAME_COLUMNS, columns)
 
-    def fixation_labels(self, name: str) -> pd.DataFrame:
-        return read_table(self.folder / name / FIXATION_TABLE_NAME, FIXATION_COLUMNS)
+    def fixation_labels(self, name: str, *columns: str) -> pd.DataFrame:
+        """One row for each fixation; naming columns reads only those."""
+        return _read(self.folder / name / FIXATION_TABLE_NAME, FIXATION_COLUMNS, columns)
 
     def fixation_spans(self, name: str) -> pd.DataFrame:
         """The run's fixations, in the form of `Recording.fixations`."""
         columns = {"fixation_id": "fixation_id", "start_timestamp": "start_ns", "end_timestamp": "end_ns"}
-        return self.fixation_labels(name)[list(columns)].rename(columns=columns)
+        return self.fixation_labels(name, *columns).rename(columns=columns)
 
     def write_tables(self, name: str, frames: pd.DataFrame, fixations: pd.DataFrame) -> None:
         write_table(self.folder / name / FRAME_TABLE_NAME, frames[list(FRAME_COLUMNS)])
@@ -76,3 +84,7 @@ class Run:
 
     def write_manifest(self) -> None:
         write_text(self.folder / MANIFEST_NAME, self.manifest.model_dump_json(indent=2) + "\n")
+
+
+def _read(path: Path, known: dict[str, Column], wanted: tuple[str, ...]) -> pd.DataFrame:
+    return read_table(path, {column: known[column] for column in wanted or known})

@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from gazerange.arguments import as_list
 from gazerange.detections import normalise_phrase
 from gazerange.errors import GazerangeError, InputError, explain
 from gazerange.models.detectors import check_phrases
@@ -86,7 +87,7 @@ def checked_search(phrases: str | Sequence[str] | None, detector: str, min_score
             f"{pin.name} cannot find faces or licence plates. "
             f"To cover whole people, vehicles and phones: {WITH_DETR}"
         )
-    given = DEFAULT_PHRASES if phrases is None else [phrases] if isinstance(phrases, str) else phrases
+    given = as_list(DEFAULT_PHRASES if phrases is None else phrases)
     if not given:
         raise InputError("No phrases were given, so nothing would be covered")
     check_phrases(pin, given)

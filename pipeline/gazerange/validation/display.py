@@ -2,22 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from gazerange.reports.html_numbers import UNDEFINED, decimal
+from gazerange.display import TextTable, decimal, with_sd
 from gazerange.validation.bootstrap import Interval, Spread
 from gazerange.validation.rates import Rate
 from gazerange.validation.results import Score, ScoreSpread, Validation
 
 
-class TitledTable(NamedTuple):
-    title: str
-    headers: list[str]
-    rows: list[list[str]]
-    text_columns: int = 1
-
-
-def validation_tables(result: Validation) -> Iterator[TitledTable]:
+def validation_tables(result: Validation) -> Iterator[TextTable]:
     groups, summary = result.participants, result.summary
     if len(summary.annotators) > 1:
         rows = [
@@ -32,7 +24,7 @@ def validation_tables(result: Validation) -> Iterator[TitledTable]:
         ]
         across = _across(None, summary.alpha, summary.raw_agreement, None)
         headers = ["Participant", "Labelled", "Alpha", "Pairs agreeing", "Ties"]
-        yield TitledTable("Agreement among annotators", headers, rows + across * (len(groups) > 1))
+        yield TextTable(headers, rows + across * (len(groups) > 1), "Agreement among annotators")
     against = "the majority" if len(summary.annotators) > 1 else "the reference"
     yield _score_table(
         f"Against {against}, on near, middle and far frames (the paper's score)",
@@ -48,16 +40,16 @@ def validation_tables(result: Validation) -> Iterator[TitledTable]:
             summary.majority.macro_f1_including_none,
         )
     if len(summary.annotators) > 1:
-        yield TitledTable(
-            "Against each annotator: mean (SD) across participants",
+        yield TextTable(
             ["Annotator", "Correct, pooled", "Accuracy", "Macro F1", "Including none"],
             [_annotator_row(name, scores) for name, scores in summary.annotators.items()],
+            "Against each annotator: mean (SD) across participants",
         )
     confusion = summary.majority.pooled.confusion
-    yield TitledTable(
-        "Frames by manual label (rows) and automatic label (columns)",
+    yield TextTable(
         ["Manual", *confusion["near"]],
         [[manual, *(f"{count:,}" for count in row.values())] for manual, row in confusion.items()],
+        "Frames by manual label (rows) and automatic label (columns)",
     )
     if summary.vergence and summary.vergence.pooled.accuracy_when_assigned.denominator:
         yield _score_table(
@@ -92,10 +84,7 @@ def _brackets(interval: Interval | None) -> str:
 
 
 def _mean(spread: Spread) -> str:
-    if spread.mean is None:
-        return UNDEFINED
-    sd = "" if spread.sd is None else f" ({decimal(spread.sd)})"
-    return decimal(spread.mean) + sd + _brackets(spread.interval)
+    return with_sd(spread.mean, spread.sd) + _brackets(spread.interval)
 
 
 def _across(*columns: Spread | None) -> list[list[str]]:
@@ -105,7 +94,7 @@ def _across(*columns: Spread | None) -> list[list[str]]:
     ]
 
 
-def _score_table(title: str, scores: dict[str, Score], accuracy: Spread, macro_f1: Spread) -> TitledTable:
+def _score_table(title: str, scores: dict[str, Score], accuracy: Spread, macro_f1: Spread) -> TextTable:
     rows = [
         [
             name,
@@ -117,7 +106,7 @@ def _score_table(title: str, scores: dict[str, Score], accuracy: Spread, macro_f
     ]
     across = _across(None, None, None, None, accuracy, macro_f1)
     headers = ["Participant", "Frames", "Correct", "Wrong", "Abstained", "Accuracy", "Macro F1"]
-    return TitledTable(title, headers, rows + across * (len(rows) > 1))
+    return TextTable(headers, rows + across * (len(rows) > 1), title)
 
 
 def _annotator_row(name: str, scores: ScoreSpread) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from gazerange.errors import InputError, suggestion
-from gazerange.runs.columns import FIXATION_COLUMNS
 from gazerange.runs.manual import (
     MANUAL_FOLDER,
     annotators,
@@ -15,13 +14,11 @@ from gazerange.runs.manual import (
     manual_path,
     read_fixation_choices,
 )
-from gazerange.runs.run import FIXATION_TABLE_NAME, Run
-from gazerange.tables import read_table
+from gazerange.runs.run import Run
 from gazerange.validation.coding import Coding, fixation_coding
 
 log = logging.getLogger(__name__)
 
-SPAN_COLUMNS = {name: FIXATION_COLUMNS[name] for name in ("fixation_id", "start_timestamp", "end_timestamp")}
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers"}
 
 
@@ -49,7 +46,7 @@ def manual_files(run: Run, only: Sequence[str] = ()) -> dict[str, dict[str, Path
 
 
 def manual_coding(run: Run, recording: str, files: dict[str, Path], frames: pd.DataFrame) -> Coding:
-    fixations = read_table(run.folder / recording / FIXATION_TABLE_NAME, SPAN_COLUMNS)
+    fixations = run.fixation_labels(recording, "fixation_id", "start_timestamp", "end_timestamp")
     choices = {annotator: read_fixation_choices(path, fixations) for annotator, path in files.items()}
     return fixation_coding(choices, fixations, frames["timestamp"])
 

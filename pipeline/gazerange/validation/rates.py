@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from gazerange.reports.html_numbers import percent
+from gazerange.display import percent, ratio
 
 
 class Rate(BaseModel):
@@ -14,7 +14,7 @@ class Rate(BaseModel):
 
     @classmethod
     def of(cls, numerator: float, denominator: float) -> Self:
-        rate = float(numerator / denominator) if denominator else None
+        rate = ratio(numerator, denominator)
         return cls(numerator=int(numerator), denominator=int(denominator), rate=rate)
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from gazerange.arguments import as_list, as_paths
 from gazerange.errors import InputError, suggestion
 from gazerange.labels import DISTANCES
 from gazerange.runs.manual import manual_label, plain_word
@@ -43,12 +44,10 @@ def agreement(
     """
     if level not in LEVELS:
         raise InputError(f"no level '{level}'. {suggestion(level, LEVELS)}")
-    paths = [Path(path) for path in ([files] if isinstance(files, str | Path) else files)]
+    paths = as_paths(files)
     if not paths or len({path.resolve() for path in paths}) < len(paths):
         raise InputError("give one or more files, each once")
-    unit, rater = (
-        [names] if isinstance(names, str) else list(dict.fromkeys(names)) for names in (unit, rater)
-    )
+    unit, rater = (list(dict.fromkeys(as_list(names))) for names in (unit, rater))
     ratings = read_long(paths, unit, rater, label) if label else read_wide(paths, unit, rater)
     ratings = _without_repeats(ratings.assign(person=ratings["rater"].str.lower()), keep)
     ratings["value"] = ratings["cell"].map(_values(ratings["cell"].unique()))

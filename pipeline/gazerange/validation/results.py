@@ -68,3 +68,6 @@ class Validation(BaseModel):
     participants: dict[str, GroupValidation]
     summary: Summary
     not_validated: list[str] = []  # the run's recordings that have no manual labels
+    # What a report needs to tell whether this still describes the run.
+    digests: dict[str, str] = {}  # of each recording's labels
+    chosen_annotators: list[str] | None = None  # empty for everyone; None without the run's manual labels

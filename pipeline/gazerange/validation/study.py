@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from gazerange.arguments import as_list, as_paths
 from gazerange.errors import InputError, explain
 from gazerange.files import write_text
 from gazerange.runner import Runner
 from gazerange.runs.run import Run
-from gazerange.validation.coding import automatic_codes
-from gazerange.validation.manual_labels import manual_coding, manual_files
+from gazerange.validation.manual_labels import manual_files
 from gazerange.validation.references import (
     Reference,
     participant_of_file,
@@ -19,13 +20,13 @@ from gazerange.validation.references import (
     recordings_described,
 )
 from gazerange.validation.results import GroupValidation, Score, Validation
+from gazerange.validation.run_labels import RunLabels
 from gazerange.validation.summary import summarise
 from gazerange.validation.tallies import Tally, figures, joined, tally
 
 log = logging.getLogger(__name__)
 
 VALIDATION_FILE = Path("validation", "validation.json")
-FRAME_COLUMNS = ("timestamp", "auto", "reason", "vergence_label")
 
 Scored = tuple[Tally, GroupValidation]
 PathLike = str | Path
@@ -45,10 +46,10 @@ def validate(
     optionally by recording name. The result is saved in the run. `annotators` picks people from the manual
     labels, or names the columns of a table.
     """
-    annotators = list(dict.fromkeys([annotators] if isinstance(annotators, str) else annotators))
+    annotators = list(dict.fromkeys(as_list(annotators)))
     if isinstance(source, Run):
         return _validate_run(source, reference, annotators, runner)
-    paths = _paths(source)
+    paths = as_paths(source)
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such run or file.")
@@ -73,7 +74,7 @@ def _references_by_recording(run: Run, given: References, annotators: Sequence[s
         named = [f"{name}={path}" for name, path in given.items() if run.entry(name)]
         return _references_by_recording(run, named, annotators)
     found: dict[str, Reference] = {}
-    for text in map(str, [given] if isinstance(given, PathLike) else given):
+    for text in map(str, as_list(given)):
         name = next((name for name in run.recordings if text.startswith(f"{name}=")), None)
         if name is None and "=" in text and not Path(text).exists():
             run.entry(text.partition("=")[0])
@@ -101,7 +102,10 @@ def _validate_run(
             "or give a table of labels by frame with --reference."
         )
     steps = {name: partial(_tally_recording, run, name, labels[name]) for name in labels}
-    result = _validation(origin, _scored(steps, runner))
+    scored = _scored(steps, runner)
+    result = _validation(origin, scored)
+    result.digests = {name: counted.digest for name, (counted, _) in scored.items()}
+    result.chosen_annotators = None if reference else list(annotators)
     result.not_validated = [name for name in run.recordings if name not in labels]
     try:
         write_text(run.folder / VALIDATION_FILE, result.model_dump_json(indent=2) + "\n")
@@ -111,19 +115,11 @@ def _validate_run(
 
 
 def _tally_recording(run: Run, name: str, labels: Reference | dict[str, Path]) -> Tally:
-    if isinstance(labels, Reference):
-        frames = run.frame_labels(name, *FRAME_COLUMNS, "fixation_id")
-        coding = labels.coding(frames, name)
-    else:
-        frames = run.frame_labels(name, *FRAME_COLUMNS)
-        coding = manual_coding(run, name, labels, frames)
-    return tally(
-        run.entry(name).participant or name,
-        coding,
-        auto=automatic_codes(frames["auto"]),
-        vergence=automatic_codes(frames["vergence_label"]),
-        ignored=(frames["reason"] == "outside_task").to_numpy(),
-    )
+    own = RunLabels.read(run, name, None if isinstance(labels, Reference) else labels)
+    coding = labels.coding(own.frames, name) if isinstance(labels, Reference) else own.manual
+    assert coding
+    counted = tally(own.participant, coding, own.auto, own.vergence, own.outside_task)
+    return replace(counted, digest=own.digest())
 
 
 def _validate_files(paths: Sequence[Path], annotators: Sequence[str], runner: Runner | None) -> Validation:
@@ -169,7 +165,3 @@ def _validation(origin: str, scored: Mapping[str, Scored]) -> Validation:
         )
     summary = summarise(list(participants.values()))
     return Validation(reference=origin, recordings=recordings, participants=participants, summary=summary)
-
-
-def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
-    return [Path(path) for path in ([given] if isinstance(given, PathLike) else given)]

@@ -27,6 +27,7 @@ class Tally:
     cluster_of_unit: Ints
     confusions: dict[Pairing, Ints]  # clusters x manual x automatic
     ties: Ties
+    digest: str = ""  # of what was read, for one recording of a run
 
     @property
     def clusters(self) -> int:
