@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from gazerange.errors import InputError
 from gazerange.labels import DISTANCES
 from gazerange.recordings.names import comparable
 from gazerange.runs.run import Run
-from gazerange.tables import Column, read_table, write_table
+from gazerange.tables import Column, read_arrays, write_table
 from gazerange.times import NS_PER_MS
 
 MANUAL_FOLDER = "manual"
@@ -98,60 +98,83 @@ def manual_label(cell: str) -> str | None:
 
 def read_fixation_choices(path: Path, fixations: pd.DataFrame) -> dict[int, str]:
     """Each labelled fixation's label, in the file's order, once the file is known to be about `fixations`."""
-    table = read_table(path, CHOICE_COLUMNS)
-    if not (labelled := table["label"] != "").all():
-        table = table[labelled]
-    if table["fixation_id"].hasnans:
-        raise InputError(f"{path}: a row has a label but no fixation_id.")
-    ids = table["fixation_id"].to_numpy(np.int64)
-    spelling, cells = pd.factorize(table["label"])
-    words = [manual_label(cell) or "" for cell in cells]
-    if "" in words:
-        faulty = words.index("")
-        known = ", ".join(f"{word} ({key})" for key, word in LABEL_OF_KEY.items())
-        raise InputError(
-            f"{path}: fixation {ids[spelling == faulty][0]} has the label {cells[faulty]!r}. Use {known}."
-        )
-    _check_times(path, table, ids, fixations)
-    labels = np.array(words, dtype=object)[spelling].tolist()
-    choices = dict(zip(ids.tolist(), labels, strict=True))
-    for fixation, label in zip(ids, labels, strict=True) if len(choices) < len(ids) else ():
-        if choices[fixation] != label:
-            raise InputError(
-                f"{path}: fixation {fixation} is both {label} and {choices[fixation]}. Keep one row."
-            )
-    return choices
+    rows, labels = _read_choices(path, _as_written(fixations))
+    ids = fixations["fixation_id"].to_numpy(np.int64)[rows]
+    return {fixation: MANUAL_LABELS[label] for fixation, label in zip(ids.tolist(), labels, strict=True)}
+
+
+def read_votes(paths: Iterable[Path], fixations: pd.DataFrame) -> Ints:
+    """Fixations x files: each label's position in MANUAL_LABELS, with `skip` where a file has none."""
+    ours, votes = _as_written(fixations), []
+    for path in paths:
+        rows, labels = _read_choices(path, ours)
+        votes.append(np.full(len(ours), MANUAL_LABELS.index("skip")))
+        votes[-1][rows] = labels
+    return np.array(votes).T
 
 
 def write_fixation_choices(path: Path, choices: Mapping[int, str], fixations: pd.DataFrame) -> None:
     """Replace the file, whole or not at all. Rows keep the order of `choices`."""
-    ids = np.array(list(choices), dtype=np.int64)
-    times = {header: cells.to_pandas() for header, cells in _time_cells(path, ids, fixations).items()}
-    write_table(path, pd.DataFrame({"fixation_id": ids, "label": list(choices.values()), **times}))
+    ours = _as_written(fixations)
+    table = ours.take(_rows_of(path, pa.array(list(choices), pa.int64()), ours)).to_pandas()
+    table.insert(1, "label", list(choices.values()))
+    write_table(path, table)
 
 
-def _time_cells(path: Path, ids: Ints, fixations: pd.DataFrame) -> dict[str, pa.Array]:
+def _as_written(fixations: pd.DataFrame) -> pa.Table:
     """`span` is both times again, as text that a spreadsheet does not take for a number and round."""
-    rows = pd.Index(fixations["fixation_id"].to_numpy(np.int64)).get_indexer_for(pd.Index(ids))
-    if (rows < 0).any():
-        raise InputError(f"{path}: the run has no fixation {ids[rows < 0][0]}. {MADE_ELSEWHERE}")
-    start, end = (
-        pa.array(fixations[name].to_numpy(np.int64)[rows]).cast(pa.string()) for name in TIME_HEADERS[:2]
+    ids, *edges = (
+        pa.array(fixations[name].to_numpy(np.int64)) for name in ("fixation_id", *TIME_HEADERS[:2])
     )
-    return dict(
-        zip(TIME_HEADERS, [start, end, pc.binary_join_element_wise("t", start, "..", end, "")], strict=True)
-    )
+    start, end = (edge.cast(pa.string()) for edge in edges)
+    span = pc.binary_join_element_wise("t", start, "..", end, "")
+    return pa.table([ids, start, end, span], names=["fixation_id", *TIME_HEADERS])
 
 
-def _check_times(path: Path, table: pd.DataFrame, ids: Ints, fixations: pd.DataFrame) -> None:
-    expected = _time_cells(path, ids, fixations)
-    given = {name: pa.array(table[name]) for name in TIME_HEADERS if name in table}
-    if all(pc.all(pc.equal(cells, expected[name])).as_py() for name, cells in given.items()):
+def _rows_of(path: Path, ids: pa.Array | pa.ChunkedArray, ours: pa.Table) -> Ints:
+    rows = pc.index_in(ids, ours["fixation_id"])
+    if rows.null_count:
+        raise InputError(f"{path}: the run has no fixation {ids.filter(rows.is_null())[0]}. {MADE_ELSEWHERE}")
+    return np.asarray(rows, dtype=np.int64)
+
+
+def _read_choices(path: Path, ours: pa.Table) -> tuple[Ints, Ints]:
+    """For each labelled row of the file: its row in `ours`, and its label's position in MANUAL_LABELS."""
+    table = pa.table(read_arrays(path, CHOICE_COLUMNS))
+    cells = table["label"].unique().to_pylist()
+    if "" in cells:
+        cells.remove("")
+        table = table.filter(pc.not_equal(table["label"], ""))
+    ids = table["fixation_id"]
+    if ids.null_count:
+        raise InputError(f"{path}: a row has a label but no fixation_id.")
+    codes = []
+    for cell in cells:
+        if (word := manual_label(cell)) is None:
+            known = ", ".join(f"{word} ({key})" for key, word in LABEL_OF_KEY.items())
+            fixation = ids[table["label"].index(cell).as_py()]
+            raise InputError(f"{path}: fixation {fixation} has the label {cell!r}. Use {known}.")
+        codes.append(MANUAL_LABELS.index(word))
+    labels = np.array(codes, np.int64)[pc.index_in(table["label"], pa.array(cells, pa.string())).to_numpy()]
+    rows = _rows_of(path, ids, ours)
+    _check_times(path, table, ours.take(rows))
+    last = np.empty(len(ours), np.int64)
+    last[rows] = labels
+    for row in np.flatnonzero(last[rows] != labels)[:1]:
+        both = " and ".join(MANUAL_LABELS[label] for label in (labels[row], last[rows[row]]))
+        raise InputError(f"{path}: fixation {ids[row]} is both {both}. Keep one row.")
+    return rows, labels
+
+
+def _check_times(path: Path, table: pa.Table, expected: pa.Table) -> None:
+    given = {name: table[name] for name in TIME_HEADERS if name in table.column_names}
+    if all(cells.equals(expected[name]) for name, cells in given.items()):
         return
+    ids = table["fixation_id"].to_pylist()
     found = zip(
         *(given[name].to_pylist() if name in given else [""] * len(ids) for name in TIME_HEADERS), strict=True
     )
-    ours = zip(*(cells.to_pylist() for cells in expected.values()), strict=True)
+    ours = zip(*(cells.to_pylist() for cells in expected.select(TIME_HEADERS).columns), strict=True)
     for fixation, their_cells, our_cells in zip(ids, found, ours, strict=True):
         if fault := _time_fault(their_cells, our_cells):
             raise InputError(f"{path}: fixation {fixation} {fault}")

@@ -1,13 +1,21 @@
 """The one reader and the one writer of tables."""
 
 from gazerange.tables.columns import Column
-from gazerange.tables.reading import has_column, line_number, read_first_row, read_headers, read_table
+from gazerange.tables.reading import (
+    has_column,
+    line_number,
+    read_arrays,
+    read_first_row,
+    read_headers,
+    read_table,
+)
 from gazerange.tables.writing import write_table
 
 __all__ = [
     "Column",
     "has_column",
     "line_number",
+    "read_arrays",
     "read_first_row",
     "read_headers",
     "read_table",

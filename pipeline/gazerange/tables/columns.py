@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from gazerange.arrays import Ints
 
 # Apostrophes are included so that text which really starts with '= survives being written and read.
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -45,32 +48,40 @@ class CellError(Exception):
         self.row, self.cause = row, cause
 
 
+@lru_cache(maxsize=1024)
 def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header).casefold()
 
 
-def converted(cells: pa.ChunkedArray, column: Column, separator: str) -> pd.Series:
+def converted(cells: pa.ChunkedArray, column: Column, separator: str) -> pa.ChunkedArray:
     """`cells` are text, null where empty."""
     if column.kind == "text":
-        text = pc.utf8_trim_whitespace(cells.fill_null(""))
-        return pc.replace_substring_regex(text, f"^'({FORMULA_START})", r"\1").to_pandas()
+        text = pc.utf8_trim_whitespace(cells.fill_null("") if cells.null_count else cells)
+        if pc.any(pc.starts_with(text, "'")).as_py():
+            text = pc.replace_substring_regex(text, f"^'({FORMULA_START})", r"\1")
+        return text
     if column.kind in ("number", "time"):
         numbers = _cast(cells, pa.float64(), lambda: _plain_numbers(cells, separator))
         if column.kind == "time":
             _refuse(pc.invert(pc.is_finite(numbers).fill_null(False)), "is not a time.")
             if pc.any(pc.greater_equal(numbers, float(LONG_TIME_NS))).as_py():
                 converted(cells, Column(column.headers, "time_ns"), separator)  # refuses rounded ones
-        return numbers.to_pandas()
+        return numbers
     if column.kind == "flag":
         numbers = _cast(cells, pa.float64(), lambda: _plain_numbers(_flags_as_digits(cells), separator))
-        return pc.greater(numbers, 0).fill_null(column.empty_flag).to_pandas()
+        return pc.greater(numbers, 0).fill_null(column.empty_flag)
     whole = _cast(cells, pa.int64(), lambda: _plain_integers(cells, separator))
     if column.kind == "time_ns":
         if column.required:
             _refuse(whole.is_null(), "is not a time.")
         if not whole.null_count:
-            return _unless_rounded(whole.to_pandas())
-    return whole.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+            _refuse_rounded(whole.to_numpy())
+    return whole
+
+
+def as_series(values: pa.ChunkedArray, column: Column) -> pd.Series:
+    nullable = column.kind == "integer" or (column.kind == "time_ns" and values.null_count)
+    return values.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if nullable else None)
 
 
 def _cast(
@@ -159,9 +170,7 @@ def _plain_integers(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
     return pa.chunked_array([[None if number is None else int(number) for number in numbers]], pa.int64())
 
 
-def _unless_rounded(times_ns: pd.Series) -> pd.Series:
+def _refuse_rounded(times: Ints) -> None:
     """1.72855E+18 that was formatted as a plain number again gives itself away by its zeros."""
-    times = times_ns.to_numpy()
     if len(times) > 1 and times[0] >= LONG_TIME_NS and times[0] % 10**12 == 0 and not np.any(times % 10**12):
         raise CellError(0, ROUNDED)
-    return times_ns

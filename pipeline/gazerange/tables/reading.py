@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from gazerange.errors import InputError
-from gazerange.tables.columns import CellError, Column, converted, header_key
+from gazerange.tables.columns import CellError, Column, as_series, converted, header_key
 from gazerange.tables.layout import Layout, find_layout
 
 MAX_ROWS = 10_000_000
@@ -22,9 +22,15 @@ TEXT = Column([], "text")
 
 def read_table(path: str | Path, columns: Mapping[str, Column] | None = None) -> pd.DataFrame:
     """Read `columns` under their keys, leaving out absent optional ones; or else every column, as text."""
-    layout = _layout(path, columns)
     if columns is None:
-        return _read_as_text(layout)
+        return _read_as_text(_layout(path))
+    table = {name: as_series(values, columns[name]) for name, values in read_arrays(path, columns).items()}
+    return pd.DataFrame(table, copy=False)
+
+
+def read_arrays(path: str | Path, columns: Mapping[str, Column]) -> dict[str, pa.ChunkedArray]:
+    """As `read_table`, for many small files: making a DataFrame takes longer than reading one of those."""
+    layout = _layout(path, columns)
     positions = _positions(layout, columns)
     cells = _read_cells(layout, sorted(set(positions.values())) or [0])
     table = {}
@@ -38,7 +44,7 @@ def read_table(path: str | Path, columns: Mapping[str, Column] | None = None) ->
                 f"{path}, line {_line_of(layout, error.row)}: {shown} "
                 f"in column '{layout.headers[position]}' {error.cause}"
             ) from None
-    return pd.DataFrame(table, copy=False)
+    return table
 
 
 def read_headers(path: str | Path) -> list[str]:
@@ -73,7 +79,7 @@ def _line_of(layout: Layout, row: int) -> int:
 
 
 def _unescaped(headers: list[str]) -> list[str]:
-    return converted(pa.chunked_array([headers], pa.string()), TEXT, ",").tolist()
+    return converted(pa.chunked_array([headers], pa.string()), TEXT, ",").to_pylist()
 
 
 def _positions(layout: Layout, columns: Mapping[str, Column]) -> dict[str, int]:
@@ -98,7 +104,7 @@ def _read_as_text(layout: Layout) -> pd.DataFrame:
     cells = _read_cells(layout, list(range(len(layout.headers))))
     table = {}
     for position, header in enumerate(_unescaped(layout.headers)):
-        text = converted(cells[str(position)], TEXT, layout.separator)
+        text = converted(cells[str(position)], TEXT, layout.separator).to_pandas()
         if header in table:
             raise InputError(f"{layout.path}: two columns are called '{header}'. Remove or rename one.")
         if header or (text != "").any():
@@ -110,7 +116,8 @@ def _read_cells(layout: Layout, positions: list[int]) -> pa.Table:
     """Text columns named by position, null where empty, without the rows that are empty throughout."""
     try:
         cells = _read_regular(layout, positions)
-        if pc.any(_is_blank(cells)).as_py():
+        # Most tables start with a time or an id, which settles it.
+        if all(pc.any(_is_blank(part)).as_py() for part in (cells.select([0]), cells)):
             whole = _read_regular(layout, list(range(len(layout.headers))))
             cells = cells.filter(pc.invert(_is_blank(whole)))
     except pa.ArrowInvalid:

@@ -1,6 +1,5 @@
 """What people said about one recording, lined up with its frames."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,20 +46,17 @@ def automatic_codes(labels: pd.Series) -> Ints:
 
 
 def fixation_coding(
-    choices: Mapping[str, Mapping[int, str]], fixations: pd.DataFrame, frame_times_ns: pd.Series
+    annotators: list[str], votes: Ints, fixations: pd.DataFrame, frame_times_ns: pd.Series
 ) -> Coding:
-    """From each annotator's label by fixation id. A label covers every frame within its fixation."""
-    fixations = fixations.sort_values("start_timestamp", kind="stable")
-    ids = fixations["fixation_id"].tolist()
-    votes = [[CODE_OF[chosen.get(fixation, "skip")] for fixation in ids] for chosen in choices.values()]
+    """From fixations x annotators of codes, in order of time. A label covers every frame of its fixation."""
     return Coding(
-        annotators=list(choices),
-        votes=np.array(votes, dtype=np.int64).T,
+        annotators=annotators,
+        votes=votes,
         unit_name="fixations",
         unit_of_frame=containing_interval(
             frame_times_ns, fixations["start_timestamp"], fixations["end_timestamp"]
         ),
-        cluster_of_unit=np.arange(len(ids)),
+        cluster_of_unit=np.arange(len(votes)),
     )
 
 

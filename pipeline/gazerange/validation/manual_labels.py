@@ -4,18 +4,20 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gazerange.errors import InputError, suggestion
 from gazerange.runs.manual import (
     MANUAL_FOLDER,
+    MANUAL_LABELS,
     annotators,
     is_manual_file,
     manual_path,
-    read_fixation_choices,
+    read_votes,
 )
 from gazerange.runs.run import Run
-from gazerange.validation.coding import Coding, fixation_coding
+from gazerange.validation.coding import CODE_OF, Coding, fixation_coding
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,8 @@ def manual_files(run: Run, only: Sequence[str] = ()) -> dict[str, dict[str, Path
     for annotator in only or everyone:
         recording_of = {manual_path(run, annotator, name): name for name in run.recordings}
         for path in sorted(filter(is_manual_file, (run.folder / MANUAL_FOLDER / annotator).iterdir())):
-            if found := next((name for known, name in recording_of.items() if _same(known, path)), None):
+            alike = (name for known, name in recording_of.items() if _same(known, path))
+            if found := recording_of.get(path) or next(alike, None):
                 files[found][annotator] = path
             elif path.stem in run.manifest.recordings:
                 log.warning("%s is left out: its recording could not be labelled.", path)
@@ -47,8 +50,10 @@ def manual_files(run: Run, only: Sequence[str] = ()) -> dict[str, dict[str, Path
 
 def manual_coding(run: Run, recording: str, files: dict[str, Path], frames: pd.DataFrame) -> Coding:
     fixations = run.fixation_labels(recording, "fixation_id", "start_timestamp", "end_timestamp")
-    choices = {annotator: read_fixation_choices(path, fixations) for annotator, path in files.items()}
-    return fixation_coding(choices, fixations, frames["timestamp"])
+    if not fixations["start_timestamp"].is_monotonic_increasing:
+        fixations = fixations.sort_values("start_timestamp", kind="stable")
+    votes = np.array([CODE_OF[label] for label in MANUAL_LABELS])[read_votes(files.values(), fixations)]
+    return fixation_coding(list(files), votes, fixations, frames["timestamp"])
 
 
 def _same(known: Path, found: Path) -> bool:

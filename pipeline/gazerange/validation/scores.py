@@ -22,8 +22,8 @@ def confusions(manual: Ints, automatic: Ints, cluster: Ints, clusters: int) -> I
 
 def scores(by_unit: Ints, resampled: Floats) -> Scores:
     """From each independent unit's matrix, and the summed matrix of each resample of those units."""
-    confusion = by_unit.sum(axis=0)
-    frames_of_unit = np.einsum("uma->mu", by_unit)
+    confusion = np.einsum("uma->ma", by_unit)
+    frames_of_unit = np.einsum("uma->mu", by_unit, order="C")
     # With the resamples last, numpy sums long rows rather than a thousand short ones.
     draws = np.ascontiguousarray(resampled.transpose(1, 2, 0))
     paper = _score(confusion * DISTANCE_ROWS, draws * DISTANCE_ROWS[..., None], frames_of_unit[:NONE])
