@@ -25,3 +25,7 @@ def test_containing_interval_includes_both_ends(times, edges):
 
     found = containing_interval(times, [start for start, _ in spans], [end for _, end in spans])
     assert found.tolist() == [search(time) for time in times]
+
+
+def test_an_interval_within_another_does_not_end_it():
+    assert containing_interval(range(8), [0, 2, 4], [6, 2, 4]).tolist() == [0, 0, 1, 0, 2, 0, 0, NO_MATCH]

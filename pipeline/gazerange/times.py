@@ -27,11 +27,14 @@ def nearest_sample(times_ns: ArrayLike, sample_times_ns: ArrayLike, max_gap_ns: 
 def containing_interval(times_ns: ArrayLike, starts_ns: ArrayLike, ends_ns: ArrayLike) -> Ints:
     """For each time, the index of the interval that holds it, both ends included, or NO_MATCH.
 
-    Intervals are sorted by start. Where two touch, the later one takes the shared instant.
+    Intervals are sorted by start. Where two touch or overlap, the later one takes what they share.
     """
     times = np.asarray(times_ns, dtype=np.int64)
     ends = np.asarray(ends_ns, dtype=np.int64)
     if not len(ends):
         return np.full(len(times), NO_MATCH)
     latest = np.searchsorted(np.asarray(starts_ns, dtype=np.int64), times, side="right") - 1
-    return np.where((latest >= 0) & (times <= ends[latest]), latest, NO_MATCH)
+    # Past the end of an interval that lies within an earlier one, the earlier one still holds.
+    longest = np.maximum.accumulate(np.where(ends == np.maximum.accumulate(ends), np.arange(len(ends)), 0))
+    holder = np.where(times <= ends[latest], latest, longest[latest])
+    return np.where((latest >= 0) & (times <= ends[holder]), holder, NO_MATCH)

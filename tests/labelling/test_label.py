@@ -16,7 +16,8 @@ from filelock import FileLock
 import gazerange
 from gazerange.errors import GazerangeError, InputError
 from gazerange.labelling import run_folder
-from support import gazerange_command, make_recording
+from gazerange.scenes.loading import load_scene
+from support import gazerange_command, make_recording, writable_copy
 
 ON, OFF = (50, 50), (250, 200)
 CUP = {"phrase": "cup", "score": 0.8, "box": [0, 0, 100, 100]}
@@ -73,6 +74,7 @@ def test_the_paper_flickers_within_a_fixation_and_fast_does_not(tmp_path, label)
     ]
     fast = label(recording, frames=6).frame_labels("r")
     assert fast[["auto", "score"]][:4].to_numpy().tolist() == [["near", 0.6]] * 4
+    assert fast["auto"][4:].tolist() == ["near", ""]
 
 
 def test_fast_goes_by_the_outline_and_the_paper_by_the_box(desk, label):
@@ -102,6 +104,11 @@ def test_fixed_intervals_may_repeat(tmp_path, label):
     ]
     with pytest.raises(InputError, match=r"no event 'reed'.*Did you mean 'read'"):
         label(recording, scene.replace('"read"', '"reed"'))
+    with pytest.raises(InputError, match="the last 'rest' event has no 'read' event after it"):
+        label(
+            recording,
+            scene.replace('start = "read"', 'start = "rest"').replace('end = "rest"', 'end = "read"'),
+        )
 
 
 def test_a_recording_with_nothing_to_label_still_gets_its_tables(tmp_path, label):
@@ -114,13 +121,14 @@ def test_a_recording_with_nothing_to_label_still_gets_its_tables(tmp_path, label
 
 def test_a_gaze_offset_is_applied_once_however_often_the_run_is_repeated(tmp_path, desk, label, write):
     table = write("table.csv", "recording,participant,gaze_offset_x,gaze_offset_y\ndesk,P3,-200,-150")
-    for options in ({"gaze_offset_px": (-200, -150)}, {"recordings": table}, {"recordings": table}):
+    for options in ({"gaze_offset_px": (-200, -150)}, {}, {"recordings": table}, {"recordings": table}, {}):
         run = label(desk, **options)
         assert run.frame_labels("desk")["gaze_x"].tolist() == [-150, -150, 50, 50]
     assert run.frame_labels("desk")["auto"].tolist() == ["", "", "near", "near"]
     assert run.open_recording("desk").gaze["x_px"].tolist() == [-150, -150, 50, 50]
     assert gazerange.rerun(run, tmp_path / "again").identical
     assert gazerange.Run.open(tmp_path / "again").entry("desk").participant == "P3"
+    assert label(desk, gaze_offset_px=(0, 0)).frame_labels("desk")["gaze_x"][0] == 50
 
 
 def test_one_bad_recording_does_not_stop_the_others(tmp_path, desk, write):
@@ -286,3 +294,35 @@ def test_help_imports_neither_torch_nor_prefect():
     assert "label" in done.stdout
     assert "typer" in imported
     assert not imported & {"torch", "prefect", "pandas"}
+
+
+def test_a_moved_recording_keeps_its_name_and_another_cannot_take_it(tmp_path, desk, label):
+    label(desk, FIXED)
+    moved = desk.parent.rename(tmp_path / "archive") / "desk"
+    other = make_recording(tmp_path / "day2" / "desk", [ON] * 3)
+    assert {name: entry.frames for name, entry in label(other, FIXED).recordings.items()} == {
+        "desk": 4,
+        "day2_desk": 3,
+    }
+    assert label(moved, FIXED).entry("desk").path == moved
+
+
+def test_a_recording_that_fails_leaves_no_tables_of_the_old_scene(tmp_path, desk, label):
+    other = make_recording(desk.with_name("other"), [ON] * 3)
+    label(desk.parent, FIXED)
+    (other / "gaze.csv").write_text("")
+    run = label(desk.parent, FIXED.replace("far", "near"))
+    assert [table.parent.name for table in run.folder.glob("*/frame_labels.csv")] == ["desk"]
+
+
+def test_a_wearers_recordings_share_a_vergence_fit_however_they_were_added(samples, tmp_path, label):
+    scene = 'rule = "fixed"\ndistance = "near"'
+    first, second = (writable_copy(samples / "window" / "cloud", tmp_path / name) for name in "ab")
+    alone = label(first, scene).entry("a").vergence.fixations
+    run = label(second, scene)
+    assert run.entry("a").vergence.fixations == run.entry("b").vergence.fixations == 2 * alone > 0
+
+
+def test_a_prompt_in_one_string_is_several_phrases(write):
+    scene = load_scene(write("s.toml", SCENE.replace('["cup"]', '"Cell Phone, hand."')))
+    assert scene.objects["cup"].phrases == ["cell phone", "hand"]

@@ -7,11 +7,15 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import skimage.data
 
 import gazerange
+from gazerange.detections import Detection
+from gazerange.inference.desk import load_model
 from gazerange.labelling.replay import frame_views
 from gazerange.models import lock
 from gazerange.recordings.video import Video
+from gazerange.tracking.crops import Crop
 from gazerange.validation.study import score_against_truth
 from support import make_recording, writable_copy
 
@@ -122,3 +126,15 @@ def test_a_phone_taught_once_is_found_again_and_a_counter_example_is_not(samples
     run = gazerange.label(recording, write("s.toml", counter + scene), tmp_path / "run")
     assert run.frame_labels("r")["auto"].tolist() == ["near", "", "", ""]
     assert json.loads((run.folder / "run.json").read_text())["models"].keys() == {"segmenter", "matcher"}
+
+
+def test_a_keyframe_that_is_doubtful_all_over_makes_nothing_familiar():
+    from gazerange.models.matching import Recogniser, familiarity, learn
+
+    encoder = load_model("matcher", lock.resolve("dinov2-small"), True, "float32")
+    image, crop = skimage.data.astronaut(), Crop(0, 0, 512)
+    [features] = encoder.describe([image])
+    blank = learn(encoder, image, [], [crop], doubtful=[Detection("person", 0.4, crop.box)])
+    assert familiarity([blank], features, crop, (256, 256)) == 0
+    assert familiarity([learn(encoder, image, [], [crop])], features, crop, (256, 256)) > 0.99
+    assert Recogniser([blank]).find([crop], [image], features[None]) == []

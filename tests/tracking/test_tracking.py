@@ -46,6 +46,7 @@ def test_carrying_composes_the_steps_both_ways():
 def test_keyframes_follow_the_head():
     assert keyframes([0] * 200) == [0, 91, 182]
     assert keyframes([0] * 10 + [np.nan] + [0] * 10) == [0, 10]
+    assert keyframes([np.nan] * 20) == [0, 8, 16]
     nods = [0] + ([40j] * 10 + [-40j] * 10) * 4
     assert keyframes(nods) == [0, 8]
 

@@ -7,7 +7,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
 
@@ -15,9 +15,8 @@ from gazerange.errors import GazerangeError, InputError, explain
 from gazerange.files import sha256_of
 from gazerange.host import this_host
 from gazerange.inference.recipe import Recipe, footage_of_examples
-from gazerange.labelling.given_detections import detections_file
 from gazerange.labelling.job import RecordingJob, write_wearer_tables
-from gazerange.labelling.run_folder import earlier_run, locked, still_valid
+from gazerange.labelling.run_folder import earlier_run, locked, set_aside, still_valid
 from gazerange.models.detectors import Precision
 from gazerange.models.device import choose_device
 from gazerange.models.precision import choose_precision
@@ -50,10 +49,11 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
                 name: sha256 for name, sha256 in earlier.manifest.detections_sha256.items() if name in valid
             }
         manifest.recordings = valid | {
-            name: RecordingEntry(path=entry.path, error=batch.errors.get(name, UNFINISHED))
+            name: entry.as_given(error=batch.errors.get(name, UNFINISHED))
             for name, entry in manifest.recordings.items()
             if name in batch.errors or name not in valid
         }
+        batch.add_companions(valid)
         store = Store(run.folder / manifest.store)
         batch.label(
             Recipe(manifest.scene, manifest.method, manifest.models, manifest.precision, store, examples)
@@ -89,8 +89,7 @@ class _Batch:
         manifest = self.run.manifest
         for name, entry in manifest.recordings.items():
             with self._on_its_own(name):
-                detections = detections_file(manifest.detections, name) if manifest.detections else None
-                self.jobs[name] = RecordingJob.checked(name, entry, manifest.scene, detections)
+                self.jobs[name] = RecordingJob.checked(name, entry, manifest)
         self._raise_if_nothing_is_left()
         for name, job in self.jobs.items():
             for warning in job.entry.warnings:
@@ -103,6 +102,16 @@ class _Batch:
                 f"{manifest.detections} describes one video, but there are {len(self.jobs)} recordings. "
                 "Give a folder that holds <recording>.jsonl for each."
             )
+
+    def add_companions(self, finished: dict[str, RecordingEntry]) -> None:
+        """Take up the same wearers' other recordings, since one vergence fit serves them all."""
+        wearers = {job.entry.participant for job in self.jobs.values()}
+        for name, entry in finished.items():
+            if entry.participant in wearers and name not in self.jobs and name not in self.errors:
+                with suppress(InputError):  # one that is out of reach stays as it is
+                    job = RecordingJob.checked(name, entry, self.run.manifest)
+                    if job.has_eye_states:
+                        self.jobs[name] = job
 
     def label(self, recipe: Recipe) -> None:
         steps = [partial(self._label_one, job, recipe) for job in self.jobs.values()]
@@ -126,8 +135,8 @@ class _Batch:
             if len(jobs) > 1:
                 write_wearer_tables(self.run, jobs)
         for name, error in self.errors.items():
-            entries = self.run.manifest.recordings
-            entries[name] = RecordingEntry(path=entries[name].path, error=error)
+            self.run.manifest.recordings[name] = self.run.manifest.recordings[name].as_given(error=error)
+            set_aside(self.run, name)
         self.run.write_manifest()
 
     def _label_one(self, job: RecordingJob, recipe: Recipe) -> None:

@@ -9,7 +9,7 @@ from gazerange.arrays import Bools
 from gazerange.errors import InputError
 from gazerange.labels import Method
 from gazerange.recordings.recording import Recording
-from gazerange.rules.events import within_task
+from gazerange.rules.events import fixed_distances, within_task
 from gazerange.scenes.scene import Scene
 from gazerange.times import NO_MATCH, NS_PER_MS, containing_interval, nearest_sample
 
@@ -40,6 +40,8 @@ def frame_table(
     )
     try:
         in_task = within_task(times_ns, recording.events, scene.task)
+        if scene.rule == "fixed":
+            in_task &= (fixed_distances(times_ns, recording.events, scene) != "").to_numpy()
     except InputError as error:
         raise InputError(f"{recording.path}: {error}") from None
     reasons: dict[str, Any] = {

@@ -17,6 +17,7 @@ from gazerange.host import peak_memory_mb
 from gazerange.inference.asking import Asker
 from gazerange.inference.desk import Effort, Question
 from gazerange.inference.recipe import Footage, Recipe
+from gazerange.labelling.given_detections import detections_file
 from gazerange.labelling.run_folder import fixations_to_keep
 from gazerange.labelling.stages import Stages
 from gazerange.labelling.voting import fixation_table
@@ -28,9 +29,8 @@ from gazerange.recordings.identity import RecordingRow, identify
 from gazerange.recordings.recording import Recording
 from gazerange.runner import Runner
 from gazerange.runs.corrections import with_final
-from gazerange.runs.manifest import RecordingEntry
+from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.run import Run
-from gazerange.scenes.scene import Scene
 from gazerange.vergence.second_opinion import frame_vergence_deg, second_opinion
 
 SURVEY_SHARES = {"fast": 0.3, "paper": 0.005}  # of the time, roughly, for the progress bar
@@ -49,12 +49,10 @@ class RecordingJob:
     fixations: pd.DataFrame = field(init=False)
 
     @classmethod
-    def checked(
-        cls, name: str, given: RecordingEntry, scene: Scene, detections: Path | None
-    ) -> "RecordingJob":
+    def checked(cls, name: str, given: RecordingEntry, manifest: Manifest) -> "RecordingJob":
         start_s = time.perf_counter()
         recording = open_recording(given.path)
-        if scene.rule != "fixed" or not len(recording.frame_times_ns):
+        if manifest.scene.rule != "fixed" or not len(recording.frame_times_ns):
             recording.require_video()
         result = inspect(recording.with_gaze_offset(given.gaze_offset_px))
         if result.errors:
@@ -69,11 +67,16 @@ class RecordingJob:
             warnings=[warning for warning in result.warnings if warning != NO_VIDEO],
             **identity._asdict(),
         )
+        detections = detections_file(manifest.detections, name) if manifest.detections else None
         return cls(name, recording, entry, detections, time.perf_counter() - start_s)
 
     @cached_property
     def hashes(self) -> dict[Path, str]:
         return {path: sha256_of(path) for path in self.recording.files}
+
+    @property
+    def has_eye_states(self) -> bool:
+        return self.recording.read_eye_states() is not None
 
     @property
     def footage(self) -> Footage | None:

@@ -10,13 +10,15 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from gazerange.errors import InputError
+from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.names import comparable, unique_names
 from gazerange.recordings.recording import Recording
 from gazerange.runs.corrections import RUN_LOCK_NAME, corrections_path
 from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.manual import annotators, manual_path
-from gazerange.runs.run import FIXATION_TABLE_NAME, MANIFEST_NAME, Run
+from gazerange.runs.run import FIXATION_TABLE_NAME, FRAME_TABLE_NAME, MANIFEST_NAME, Run
 
+OUTDATED = ".outdated"
 LOCK_WAIT_S = 5  # the review page holds the lock for a moment; another labelling, for long
 SETTINGS = {"method", "scene", "detections", "examples_sha256", "models", "precision"}
 
@@ -31,14 +33,25 @@ def names_in(earlier: Run | None, found: dict[str, Path]) -> dict[str, Path]:
     """Recordings keep the names they have in the run, since people's labels are filed under them."""
     if earlier is None:
         return found
-    # A recording that is no longer where it was has moved, and may have its name back.
-    held = {entry.path: name for name, entry in earlier.manifest.recordings.items() if entry.path.exists()}
+    held = {
+        found[name] if name in found and _has_moved(earlier, name, found[name]) else entry.path: name
+        for name, entry in earlier.manifest.recordings.items()
+    }
     taken = set(map(comparable, held.values()))
     apart = {path: name for name, path in unique_names([*held, *found.values()]).items()}
     return {
         held.get(path) or (apart[path] if comparable(name) in taken else name): path
         for name, path in found.items()
     }
+
+
+def _has_moved(earlier: Run, name: str, path: Path) -> bool:
+    if earlier.manifest.recordings[name].path.exists():
+        return False
+    try:
+        return _fits_tables(earlier, name, open_recording(path))
+    except InputError:
+        return False
 
 
 @contextmanager
@@ -84,16 +97,37 @@ def fixations_to_keep(run: Run, name: str, recording: Recording, fixations: pd.D
         corrections_path(run.folder, name),
         *(manual_path(run, who, name) for who in annotators(run)),
     ]
-    if not any(path.exists() for path in by_people) or not (run.folder / name / FIXATION_TABLE_NAME).exists():
+    if not any(path.exists() for path in by_people) or not (tables := _latest_tables(run, name)):
         return fixations
-    if not np.array_equal(run.frame_labels(name, "timestamp")["timestamp"], recording.frame_times_ns):
+    if not _fits_tables(run, name, recording):
         raise InputError(
             f"{recording.path}: people have labelled '{name}' in {run.folder}, and that was another "
             "recording. Use another --out."
         )
-    kept = run.fixation_spans(name)
+    kept = tables.fixation_spans(name)
     if not np.array_equal(kept.to_numpy(np.int64), fixations[kept.columns].to_numpy(np.int64)):
         log.warning(
             "%s: its fixations have changed, but the run keeps those that people have labelled.", name
         )
     return kept
+
+
+def set_aside(run: Run, name: str) -> None:
+    """Move a failed recording's earlier tables to where nobody takes them for this labelling's."""
+    for table in (FRAME_TABLE_NAME, FIXATION_TABLE_NAME):
+        if (run.folder / name / table).exists():
+            (run.folder / OUTDATED / name).mkdir(parents=True, exist_ok=True)
+            (run.folder / name / table).replace(run.folder / OUTDATED / name / table)
+
+
+def _latest_tables(run: Run, name: str) -> Run | None:
+    places = (run, Run(run.folder / OUTDATED, run.manifest))
+    return next((place for place in places if (place.folder / name / FIXATION_TABLE_NAME).exists()), None)
+
+
+def _fits_tables(run: Run, name: str, recording: Recording) -> bool:
+    """Whether any tables under this name are of this recording."""
+    tables = _latest_tables(run, name)
+    return not tables or np.array_equal(
+        tables.frame_labels(name, "timestamp")["timestamp"], recording.frame_times_ns
+    )

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from gazerange.errors import InputError
 from gazerange.inference.asking import Asker
 from gazerange.inference.recipe import Recipe
 from gazerange.inference.survey import Survey, survey
@@ -48,7 +47,8 @@ class Stages:
     def findings(self, frames: pd.DataFrame, motion: Motion) -> Findings:
         scene, method = self.recipe.scene, self.recipe.method
         if scene.rule == "fixed":
-            return self._fixed(frames)
+            distances = fixed_distances(self.recording.frame_times_ns, self.recording.events, scene).tolist()
+            return Findings({frame_index: Verdict(distances[frame_index]) for frame_index in gaze_of(frames)})
         size_px = self.recording.require_video().size_px
         assert self.asker
         if self.detections:
@@ -83,13 +83,3 @@ class Stages:
         table.loc[outside & (table["auto"] == "") & (frames["reason"] == ""), "reason"] = "gaze_outside_frame"
         table["confident"] = confident.reindex(table.index, fill_value=False)
         return table.round({"gaze_x": 3, "gaze_y": 3, "score": 3, "distance_m": 3})
-
-    def _fixed(self, frames: pd.DataFrame) -> Findings:
-        try:
-            distances = fixed_distances(
-                self.recording.frame_times_ns, self.recording.events, self.recipe.scene
-            )
-        except InputError as error:
-            raise InputError(f"{self.recording.path}: {error}") from None
-        verdicts = [Verdict(distance, reason="" if distance else "outside_task") for distance in distances]
-        return Findings({frame_index: verdicts[frame_index] for frame_index in gaze_of(frames)})

@@ -1,5 +1,6 @@
 """`gazerange label`: from recordings and a scene to a run."""
 
+import logging
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import get_args
@@ -18,6 +19,8 @@ from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.run import Run
 from gazerange.scenes.loading import load_scene
 from gazerange.scenes.scene import Scene
+
+log = logging.getLogger(__name__)
 
 
 def label(
@@ -58,12 +61,17 @@ def label(
     if gaze_offset_px and (recordings or len(folders) > 1):
         raise InputError("One gaze offset serves one recording. For several, use the table of --recordings.")
     table = read_recording_table(recordings, folders) if recordings else {}
-    entries = {
-        name: RecordingEntry(path=path, gaze_offset_px=gaze_offset_px or (0, 0))
-        for name, path in folders.items()
-    }
-    for name in table.keys() & entries.keys():
-        entries[name] = entries[name].model_copy(update=vars(table[name]))
+    entries = {}
+    for name, path in folders.items():
+        # What the user said of a recording holds until they say otherwise.
+        known = earlier.manifest.recordings.get(name) if earlier else None
+        entries[name] = (known or RecordingEntry(path=path)).as_given(path)
+        if name in table:
+            entries[name] = entries[name].model_copy(update=vars(table[name]))
+        elif gaze_offset_px:
+            entries[name].gaze_offset_px = gaze_offset_px
+        elif any(entries[name].gaze_offset_px):
+            log.info("%s keeps its gaze offset of %g, %g px.", name, *entries[name].gaze_offset_px)
 
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -7,13 +7,18 @@ from gazerange.labels import NEVER_LABELLED
 
 
 def steadied(verdicts: pd.DataFrame, fixation_ids: pd.Series) -> pd.DataFrame:
-    """Give all of a fixation's frames its commonest verdict, and scale the score by how common that was."""
+    """Give all of a fixation's frames its commonest verdict, and scale the score by how common that was.
+
+    On a tie each frame keeps its own, which leaves the fixation itself unassigned.
+    """
     votes = verdicts.assign(fixation_id=fixation_ids).dropna(subset="fixation_id")
     tally = votes.groupby(["fixation_id", "auto", "object", "reason"], as_index=False).agg(
         frames=("score", "size"), score=("score", "mean"), distance_m=("distance_m", "median")
     )
     tally["label_frames"] = tally.groupby(["fixation_id", "auto"])["frames"].transform("sum")
     tally["score"] *= tally["label_frames"] / tally.groupby("fixation_id")["frames"].transform("sum")
+    leaders = tally[tally["label_frames"] == tally.groupby("fixation_id")["label_frames"].transform("max")]
+    votes = votes[votes["fixation_id"].map(leaders.groupby("fixation_id")["auto"].nunique()) == 1]
     ranked = tally.sort_values(["label_frames", "frames", "score"], ascending=False, kind="stable")
     winners = ranked.drop_duplicates("fixation_id").set_index("fixation_id")[verdicts.columns]
     won = winners.loc[votes["fixation_id"]].set_axis(votes.index)

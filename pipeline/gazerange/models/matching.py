@@ -72,6 +72,8 @@ def familiarity(lessons: Iterable[Lesson], features: torch.Tensor, crop: Crop, p
     )
     patches = features.unflatten(0, (PATCHES_ACROSS, -1))[row : row + 3, column : column + 3].flatten(0, 1)
     banks = [bank for lesson in lessons for bank in (lesson.unmarked, *lesson.objects.values())]
+    if not any(map(len, banks)):
+        return 0.0
     return float(
         torch.cat([_similarities(patches, bank) for bank in banks], dim=1).amax(dim=1).float().mean()
     )

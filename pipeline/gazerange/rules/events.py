@@ -23,6 +23,8 @@ def fixed_distances(times_ns: Ints, events: pd.DataFrame, scene: Scene) -> pd.Se
     distances = pd.Series(scene.distance or "", index=range(len(times_ns)))
     for interval in scene.intervals:
         starts, ends = (_times_of(name, events, required=True) for name in (interval.start, interval.end))
+        if starts[-1] >= ends[-1]:
+            raise InputError(f"the last '{interval.start}' event has no '{interval.end}' event after it")
         distances[_between(times_ns, starts, ends)] = interval.distance
     return distances
 

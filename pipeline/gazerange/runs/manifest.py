@@ -39,7 +39,7 @@ class VergenceFit(BaseModel):
 
 class RecordingEntry(BaseModel):
     path: Path
-    error: str | None = None  # if set, the recording has no tables and the rest is empty
+    error: str | None = None  # if set, the recording has no tables and no results
     format: str = ""
     participant: str = ""
     session: str = ""
@@ -58,6 +58,11 @@ class RecordingEntry(BaseModel):
     model_loading_s: float = 0.0
     cpu_s: float = 0.0  # of `labelling_s`, over all cores and workers
     peak_memory_mb: float = 0.0  # of the largest process, up to the end of this recording
+
+    def as_given(self, path: Path | None = None, error: str | None = None) -> "RecordingEntry":
+        """Only what a user can say of the recording, without any result."""
+        given = self.model_dump(include={"participant", "session", "task", "gaze_offset_px"})
+        return RecordingEntry(path=path or self.path, error=error, **given)
 
 
 class Manifest(BaseModel):

@@ -1,5 +1,6 @@
 """What a scene file may say."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,7 +16,8 @@ def _plain_word(value: Any) -> Any:
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    """One string may be a whole prompt, such as "cell phone, hand."."""
+    return [part for part in re.split("[.,;]", value) if part.strip()] if isinstance(value, str) else value
 
 
 DistanceWord = Annotated[Distance, BeforeValidator(_plain_word)]

@@ -11,6 +11,7 @@ from gazerange.tracking.motion import Motion, as_matrix
 
 FRESH_NS = 3 * NS_PER_S
 REMEMBERED_NS = 8 * NS_PER_S
+HELD_NS = NS_PER_S // 4  # where motion is lost, as in the dark, so that not every frame becomes a keyframe
 MAX_DRIFT = 0.25  # of the picture's height, at the corner that has moved furthest
 
 
@@ -44,6 +45,9 @@ def plan_keyframes(
             continue
         last = int(np.searchsorted(times_ns, times_ns[frame] + REMEMBERED_NS, side="right")) - 1
         turns, shifts = motion.onward(frame, last)
+        held = np.isnan(shifts) & (times_ns[frame : last + 1] - times_ns[frame] <= HELD_NS)
+        last_followed = np.count_nonzero(~np.isnan(shifts)) - 1
+        turns[held], shifts[held] = turns[last_followed], shifts[last_followed]
         drifts = abs(np.outer(turns, corners) + shifts[:, None] - corners).max(axis=1) / height
         stale = (drifts > MAX_DRIFT) | (times_ns[frame : last + 1] - times_ns[frame] > FRESH_NS)
         for step in np.flatnonzero(~np.isnan(drifts)).tolist():
