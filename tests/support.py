@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import gazerange
 from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.video_writer import write_video
@@ -76,3 +77,8 @@ def make_recording(
         images = [np.ascontiguousarray(blocks.repeat(8, 0).repeat(8, 1)[:height, :width])] * len(gaze_px)
     write_video(folder / VIDEO_NAME, images, times_ns)
     return folder
+
+
+def score_against_truth(run, recording, truth):
+    """One recording's score, `none` frames included."""
+    return gazerange.validate(run, {recording: truth}).recordings[recording].majority.including_none

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.box import SIMPLE_HEAD
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBar
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of the summary.")]
 PathsArgument = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", help="A recording, or any folder above recordings.")
+    list[Path], typer.Argument(metavar="PATH", help="A recording, or any folder above recordings.")
 ]
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A folder written by `gazerange label`.")]
 RecordingsOption = Annotated[
@@ -30,7 +32,7 @@ RecordingsOption = Annotated[
         metavar="FILE", help="A table of each recording's participant, session, task and gaze offset."
     ),
 ]
-WorkersOption = Annotated[int, typer.Option(help="Run on this many local processes.")]
+WorkersOption = Annotated[int, typer.Option(metavar="N", help="Run on this many local processes.")]
 ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 PrefectApiOption = Annotated[
     str | None, typer.Option(metavar="URL", help="Record the flow on this Prefect server.")
@@ -42,11 +44,17 @@ stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, std
 
 
 class MessageHandler(logging.Handler):
-    """Shows the library's notices, such as a download, above any progress bar."""
+    """Shows the library's notices, such as a download, above any progress bar, each once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        stderr.print(prefix + record.getMessage())
+        if (message := prefix + record.getMessage()) not in self.shown:
+            self.shown.add(message)
+            stderr.print(message)
 
 
 def fail(message: str) -> None:
@@ -61,17 +69,25 @@ def exit_on(errors: Sequence[str]) -> None:
         raise typer.Exit(1)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def print_json(result: "BaseModel") -> None:
     typer.echo(result.model_dump_json(indent=2))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for position, header in enumerate(headers):
-        table.add_column(header, justify="right" if position else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(str, row))
-    stdout.print(table, soft_wrap=False)
+    """In a narrow terminal, cells wrap at their spaces. Only a name, in the first column, is ever split."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    table.add_column(headers[0], overflow="fold")
+    for header, *figures in list(zip_longest(headers, *cells, fillvalue=""))[1:]:
+        words = " ".join([header, *figures]).split()
+        table.add_column(header, justify="right", min_width=max(map(cell_len, words), default=0))
+    for row in cells:
+        table.add_row(*row)
+    stdout.print(table, soft_wrap=False, crop=False)
 
 
 def print_titled(tables: Iterable[TextTable]) -> None:

@@ -9,8 +9,7 @@ import gazerange
 from gazerange.recordings.discovery import open_recording
 from gazerange.scenes.loading import load_scene
 from gazerange.synthetic.generator import generate_recording
-from gazerange.validation.study import score_against_truth
-from support import make_recording
+from support import make_recording, score_against_truth
 
 SIZE = (800, 600)
 

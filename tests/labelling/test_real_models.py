@@ -16,8 +16,7 @@ from gazerange.labelling.replay import frame_views
 from gazerange.models import lock
 from gazerange.recordings.video import Video
 from gazerange.tracking.crops import Crop
-from gazerange.validation.study import score_against_truth
-from support import make_recording, writable_copy
+from support import make_recording, score_against_truth, writable_copy
 
 
 def wrong_frames(run, name, truth, unknown=()):

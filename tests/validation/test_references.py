@@ -4,7 +4,7 @@ import gazerange
 from benchmarks.made_up_run import FRAME_NS, START_NS, add_recording, new_run
 from gazerange import InputError
 from gazerange.scenes.scene import Scene
-from gazerange.validation.study import score_against_truth
+from support import score_against_truth
 
 AUTO = ["near", "near", "", "far", "", "far"]
 TRUTH = ["near", "far", "far", "none", "none", "skip"]

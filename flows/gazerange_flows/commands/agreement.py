@@ -9,7 +9,7 @@ from gazerange_flows.terminal import JsonFlag, print_json, stdout
 
 
 def command(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of ratings.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Tables of ratings.")],
     level: Annotated[
         Literal["nominal", "ordinal", "interval"],
         typer.Option(case_sensitive=False, help="How ratings differ."),

@@ -5,19 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, exit_on, print_json, print_table, progress_bar, stdout
+from gazerange_flows.terminal import JsonFlag, counted, exit_on, print_json, print_table, progress_bar, stdout
 
 if TYPE_CHECKING:
     from gazerange.analysis.results import Analysis
 
 
 def command(
-    runs: Annotated[
-        list[Path], typer.Argument(metavar="RUN...", help="Folders written by `gazerange label`.")
-    ],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Folders written by `gazerange label`.")],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where the tables go; by default, the first RUN/analysis."),
+        typer.Option(metavar="DIR", help="Where the tables go. Default: the first RUN/analysis."),
     ] = None,
     labels: Annotated[
         Literal["final", "auto"], typer.Option(help="`final` has a reviewer's corrections; `auto` has none.")
@@ -52,7 +50,8 @@ def _print_summary(analysis: "Analysis") -> None:
     from gazerange.reports.analysis_tables import SettingTables
 
     for name, setting in analysis.settings.items():
-        stdout.print(f"\n{name}: {setting.participants} participant(s), {setting.recordings} recording(s)\n")
+        size = f"{counted(setting.participants, 'participant')}, {counted(setting.recordings, 'recording')}"
+        stdout.print(f"\n{name}: {size}\n")
         tables = SettingTables(analysis, name)
         for table in (tables.distances(), tables.classifiers()):
             if table.rows:

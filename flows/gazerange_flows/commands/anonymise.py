@@ -34,7 +34,7 @@ def command(
         str, typer.Option(metavar="NAME", help="A name in models.lock, or a model folder.")
     ] = "grounding-dino-tiny",
     min_score: Annotated[
-        float, typer.Option(help="Cover whatever scores above this. Lower covers more.")
+        float, typer.Option(metavar="SCORE", help="Cover whatever scores above this. Lower covers more.")
     ] = 0.2,
     workers: WorkersOption = 1,
     cluster: ClusterOption = None,
@@ -42,11 +42,13 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Copy recordings with faces, licence plates and phones under a mosaic."""
+    from gazerange.recordings.discovery import find_recordings
     from gazerange.sharing.anonymised_copy import anonymise, checked_search
     from gazerange_flows.flows import run_flow
 
     # A mistake is reported before Prefect takes seconds to start.
     checked_search(phrases, detector, min_score)
+    find_recordings(paths)
     with progress_bar() as progress:
         result = run_flow(
             "anonymise",

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from gazerange.quality.gaze_quality import GazeQuality
 
 MAX_EVENTS_SHOWN = 8
+LEGEND = """
+Gaps: share of intervals between gaze samples that are too long.
+Outside: share of gaze beyond the picture. By: its mean distance from the edge.
+Error: angular error at a target, with --calibration-event or --targets."""
 
 
 def command(
@@ -78,16 +82,20 @@ def _print_study(study: "StudyCheck") -> None:
         (name, *_figures(result.quality, result.angular_error_deg))
         for name, result in study.participants.items()
     ]
-    for title, rows in {"Recording": by_recording, "Participant": by_participant}.items():
-        if rows:
+    if by_recording:
+        stdout.print()
+        print_table(["Recording", *FIGURES, "Error"], by_recording)
+        if len(by_participant) < len(by_recording):  # otherwise it would repeat the same rows
             stdout.print()
-            print_table([title, *FIGURES, "Error"], rows)
+            print_table(["Participant", *FIGURES, "Error"], by_participant)
+        stdout.print(LEGEND)
     failed = sum(bool(result.errors) for result in study.recordings.values())
     stdout.print(f"\n{len(study.recordings)} checked, {failed} with errors.")
 
 
 def _description(result: "RecordingCheck") -> list[str]:
-    about = (result.format, f"{result.duration_s:.1f} s", result.participant, result.session, result.task)
+    names = {"participant": result.participant, "session": result.session, "task": result.task}
+    named = [f"{kind} {name}" for kind, name in names.items() if name]
     frames = f"{result.frames:,} frames, {result.frames_without_gaze:,} without gaze"
     if result.filler_frames is not None:
         frames += f", {'' if result.every_frame_decoded else 'about '}{result.filler_frames:,} filler"
@@ -99,7 +107,7 @@ def _description(result: "RecordingCheck") -> list[str]:
     if len(result.events) > MAX_EVENTS_SHOWN:
         events.append(f"and {len(result.events) - MAX_EVENTS_SHOWN} more")
     return [
-        ", ".join(filter(None, about)),
+        ", ".join([f"{result.format}, {result.duration_s:.1f} s", *named]),
         frames,
         f"{gaze}, {result.not_worn_samples:,} not worn; {result.blinks:,} blinks; {fixations}",
         f"events: {', '.join(events) or 'none'}",

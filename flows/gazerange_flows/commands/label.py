@@ -22,18 +22,23 @@ from gazerange_flows.terminal import (
 if TYPE_CHECKING:
     from gazerange.runs.run import Run
 
-CASES = {"both": "both anchors", "far_only": "far only", "near_only": "near only", "neither": "neither"}
+CASES = {"both": "Both anchors", "far_only": "Far only", "near_only": "Near only", "neither": "Neither"}
 
 
 def command(
     paths: PathsArgument,
-    scene: Annotated[str, typer.Option(help="A scene file, gazedepth-indoor or gazedepth-outdoor.")],
+    scene: Annotated[
+        str, typer.Option(metavar="FILE|PRESET", help="A scene file, gazedepth-indoor or gazedepth-outdoor.")
+    ],
     out: Annotated[
         Path, typer.Option(metavar="RUN", help="The run folder. Use it again to resume or relabel.")
     ],
     method: Annotated[Method, typer.Option(help="`paper` is the published method, and far slower.")] = "fast",
     detections: Annotated[
-        Path | None, typer.Option(help="Another detector's results: a JSON Lines file, or a folder of them.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Another detector's results: JSON Lines, or a folder of such files."
+        ),
     ] = None,
     recordings: RecordingsOption = None,
     gaze_offset: Annotated[
@@ -41,7 +46,7 @@ def command(
         typer.Option(metavar="X Y", help="Move one recording's gaze right and down, in pixels."),
     ] = None,
     store: Annotated[
-        Path | None, typer.Option(help="Keep model results here, to share them between runs.")
+        Path | None, typer.Option(metavar="DIR", help="Keep model results here, to share them between runs.")
     ] = None,
     precision: Annotated[
         Literal["float32", "bfloat16"] | None,
@@ -53,8 +58,13 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Label every frame and fixation near, middle or far."""
+    from gazerange.recordings.discovery import find_recordings
+    from gazerange.scenes.loading import load_scene
     from gazerange_flows.flows import run_flow
 
+    # A mistake is reported before Prefect takes seconds to start.
+    load_scene(scene)
+    find_recordings(paths)
     with progress_bar() as progress:
         run = run_flow(
             "label",
@@ -86,7 +96,7 @@ def command(
 def print_summary(run: "Run") -> None:
     entries = run.recordings
     print_table(
-        ["recording", "frames", *DISTANCES, "unassigned", "fixations"],
+        ["Recording", "Frames", *map(str.title, DISTANCES), "Unassigned", "Fixations"],
         (
             [name, entry.frames, *entry.labels.values(), sum(entry.unassigned.values()), entry.fixations]
             for name, entry in entries.items()
@@ -95,11 +105,11 @@ def print_summary(run: "Run") -> None:
     if tables := [entry.table3 for entry in entries.values() if entry.table3]:
         stdout.print()
         print_table(
-            ["frames with", *CASES.values()],
+            ["Frames with", *CASES.values()],
             (
                 [title, *(sum(getattr(getattr(table, stage), case) for table in tables) for case in CASES)]
                 for stage, title in (
-                    ("before_estimation", "detected plates"),
+                    ("before_estimation", "detected anchors"),
                     ("after_estimation", "estimated too"),
                 )
             ),
@@ -107,4 +117,4 @@ def print_summary(run: "Run") -> None:
     models = ", ".join(pin.name for pin in run.manifest.models.values())
     using = f" with {models} on {run.manifest.device}" if models else ""
     seconds = sum(entry.labelling_s for entry in entries.values())
-    stdout.print(f"\nThe {run.manifest.method} method took {seconds:.1f} s{using}. Results: {run.folder}")
+    stdout.print(f"\nThe {run.manifest.method} method took {seconds:.1f} s{using}.\nResults: {run.folder}")

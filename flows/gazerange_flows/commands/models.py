@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 command = typer.Typer(help="List, fetch, verify and pin models.", no_args_is_help=True, rich_markup_mode=None)
 
 NamesArgument = Annotated[
-    list[str] | None, typer.Argument(metavar="[NAME]...", help="Names from `gazerange models list`.")
+    list[str] | None, typer.Argument(metavar="NAME", help="Names from `gazerange models list`.")
 ]
 
 
@@ -33,7 +33,10 @@ def fetch(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Download and verify models: by default, those that the presets and examples use."""
+    """Download and verify models.
+
+    By default, those that the presets and examples use.
+    """
     from gazerange import models
 
     _show(models.fetch(names or (), to), as_json)
@@ -49,14 +52,25 @@ def verify(names: NamesArgument = None, as_json: JsonFlag = False) -> None:
 
 @command.command()
 def pin(
-    name: Annotated[str, typer.Argument(help="What scene files will call the model.")],
-    repository: Annotated[str | None, typer.Option(help="On the Hugging Face Hub: OWNER/MODEL.")] = None,
-    revision: Annotated[str | None, typer.Option(help="The full 40-digit hash of a commit.")] = None,
-    folder: Annotated[Path | None, typer.Option(help="A model folder, in place of the Hub.")] = None,
-    licence: Annotated[str | None, typer.Option(help="The model's licence, for the record.")] = None,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What scene files will call the model.")],
+    repository: Annotated[
+        str | None, typer.Option(metavar="OWNER/MODEL", help="On the Hugging Face Hub.")
+    ] = None,
+    revision: Annotated[
+        str | None, typer.Option(metavar="HASH", help="The full 40-digit hash of a commit.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A model folder, in place of the Hub.")
+    ] = None,
+    licence: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The model's licence, for the record.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Add a model to your own models.lock, or move a name to another revision."""
+    """Add a model to your own models.lock.
+
+    A name that is already pinned moves to the new revision.
+    """
     from gazerange import models
 
     _show(models.pin(name, repository=repository, revision=revision, folder=folder, licence=licence), as_json)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, RunArgument, exit_on, print_json, progress_bar, stdout
+from gazerange_flows.terminal import JsonFlag, RunArgument, counted, exit_on, print_json, progress_bar, stdout
 
 
 def command(
     run: RunArgument,
     recording: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this recording. May be repeated.")
+        list[str] | None, typer.Option(metavar="NAME", help="Only this recording; repeatable.")
     ] = None,
     start: Annotated[float, typer.Option(metavar="SECONDS", help="From the video's first frame.")] = 0,
     end: Annotated[float | None, typer.Option(metavar="SECONDS", help="Default: the video's end.")] = None,
@@ -19,7 +19,7 @@ def command(
         int | None, typer.Option(metavar="COUNT", help="Evenly spread pictures instead of a video.")
     ] = None,
     frame: Annotated[
-        list[int] | None, typer.Option(metavar="INDEX", help="A picture of this frame. May be repeated.")
+        list[int] | None, typer.Option(metavar="INDEX", help="A picture of this frame; repeatable.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: the run's folder.")] = None,
     as_json: JsonFlag = False,
@@ -43,5 +43,11 @@ def command(
     for name, rendered in rendering.recordings.items():
         if not (rendered.error or as_json):
             where = rendered.files[0] if len(rendered.files) == 1 else rendered.files[0].parent
-            stdout.print(f"{name}: {rendered.frames:,} frame{'s' * (rendered.frames != 1)} in {where}")
-    exit_on([f"{name}: {each.error}" for name, each in rendering.recordings.items() if each.error])
+            stdout.print(f"{name}: {counted(rendered.frames, 'frame')} in {where}")
+    exit_on(
+        [
+            f"{name} was not rendered. {each.error}"
+            for name, each in rendering.recordings.items()
+            if each.error
+        ]
+    )

@@ -11,7 +11,7 @@ from gazerange_flows.terminal import JsonFlag, PrefectApiOption, print_json, pri
 def command(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="RUN | FILE...", help="A run, or tables with `auto` and people's labels."),
+        typer.Argument(metavar="RUN|FILE", help="A run, or tables with `auto` and people's labels."),
     ],
     reference: Annotated[
         list[str] | None,

@@ -1,7 +1,7 @@
 """Seeded 95% intervals. The units resampled are fixations or participants: frames are not independent."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from pydantic import BaseModel
@@ -49,10 +49,14 @@ def _exact_weights(units: int) -> Floats:
 @lru_cache(maxsize=32)
 def _poisson_weights(block: int) -> Floats:
     """Among many units, each is drawn a Poisson(1) number of times. One draw then serves every recording."""
-    # Looking random numbers up in a table of quantiles is several times quicker than numpy's own sampler.
     drawn = np.random.default_rng(block).integers(2**16, size=(RESAMPLES, BLOCK_UNITS), dtype=np.uint16)
-    quantiles = np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16)
-    return quantiles.astype(np.float32).take(drawn)
+    return _poisson_quantiles().take(drawn)
+
+
+@cache
+def _poisson_quantiles() -> Floats:
+    """Looking random numbers up in this table is several times quicker than numpy's own sampler."""
+    return np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
 
 
 def interval(estimates: Floats, units: int) -> Interval | None:

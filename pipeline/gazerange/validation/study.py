@@ -19,7 +19,7 @@ from gazerange.validation.references import (
     read_label_file,
     recordings_described,
 )
-from gazerange.validation.results import GroupValidation, Score, Validation
+from gazerange.validation.results import GroupValidation, Validation
 from gazerange.validation.run_labels import RunLabels
 from gazerange.validation.summary import summarise
 from gazerange.validation.tallies import Tally, figures, joined, tally
@@ -60,13 +60,6 @@ def validate(
     if reference:
         raise InputError("--reference goes with a run. For label files, name their columns with --annotator.")
     return _validate_files(paths, annotators, runner)
-
-
-def score_against_truth(run: Run | PathLike, recording: str, truth: PathLike) -> Score:
-    """One recording's `correct` and scored `frames`, `none` frames included. Nothing is saved."""
-    return figures(
-        _tally_recording(Run.open(run), recording, Reference.read(Path(truth)))
-    ).majority.including_none
 
 
 def _references_by_recording(run: Run, given: References, annotators: Sequence[str]) -> dict[str, Reference]:
