@@ -3,6 +3,8 @@
 import logging
 import sys
 from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -28,9 +30,24 @@ COMMANDS = [
 ]
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"gazerange {version('gazerange')}")
+        raise typer.Exit
+
+
+def _top_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Label eye-tracking video near, middle or far from what lies under the gaze."""
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Label eye-tracking video near, middle or far from what lies under the gaze.",
+        callback=_top_options,
+        context_settings={"help_option_names": ["-h", "--help"]},
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -41,7 +58,8 @@ def build_app() -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            # Left to itself, the list of commands cuts each sentence short.
+            app.command(name, short_help=command.__doc__.splitlines()[0])(command)
     return app
 
 

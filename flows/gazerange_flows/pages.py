@@ -11,7 +11,7 @@ from gazerange.progress import Progress
 from gazerange_flows.terminal import progress_bar, stderr
 
 PortOption = Annotated[
-    int | None, typer.Option(min=0, max=65535, help="The port to serve on. Default: a free one.")
+    int | None, typer.Option(min=0, max=65535, metavar="N", help="The port. Default: a free one.")
 ]
 NoBrowserFlag = Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")]
 

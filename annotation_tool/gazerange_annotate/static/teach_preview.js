@@ -65,7 +65,7 @@ const preview = (() => {
     say(
       isStale
         ? "Out of date: preview again."
-        : `The scene's labels on ${count} fixations spread over the recording.`,
+        : `The scene's labels on ${count} fixations. Taught objects are outlined only near the gaze.`,
     );
   }
 

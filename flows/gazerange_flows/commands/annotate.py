@@ -16,7 +16,7 @@ def command(
     fixations: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Sample N fixations of each recording, likewise.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="The sample's seed.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="The sample's seed.")] = 0,
     pack: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a folder that works with only a browser.")
     ] = None,

@@ -27,6 +27,7 @@ def command(
     """Infer a run afresh with its recorded models, and report any difference."""
     from gazerange_flows.flows import run_flow
 
+    gazerange.Run.open(run)  # a mistake is reported before Prefect takes seconds to start
     with progress_bar() as progress:
         repeat = run_flow(
             "rerun",

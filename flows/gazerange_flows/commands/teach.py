@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from gazerange_flows.pages import NoBrowserFlag, PortOption, page_output
-from gazerange_flows.terminal import JsonFlag, PathsArgument, stdout
+from gazerange_flows.terminal import JsonFlag, PathsArgument, counted, stdout
 
 
 def command(
@@ -20,6 +20,7 @@ def command(
     with page_output(as_json) as (progress, announce):
         taught = teach(paths, scene, port=port, browser=not no_browser, announce=announce, progress=progress)
     if not as_json:
-        stdout.print(f"{taught.scene_file} has {taught.objects} objects and {taught.examples} examples.")
+        objects, examples = counted(taught.objects, "object"), counted(taught.examples, "example")
+        stdout.print(f"{taught.scene_file} has {objects} and {examples}.")
         if taught.lacks:
             stdout.print(f"It cannot label yet: {taught.lacks}.")
