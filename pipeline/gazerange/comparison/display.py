@@ -102,7 +102,7 @@ def _metric_tables(
         for names, m in groups
     ]
     headers = [
-        "Rightly chose nothing",
+        "Correct with no target",
         "False activations",
         "Per hour",
         "Reacquired (s): median, p95",

@@ -111,7 +111,10 @@ def _tally_recording(run: Run, name: str, labels: Reference | dict[str, Path]) -
     own = RunLabels.read(run, name, None if isinstance(labels, Reference) else labels)
     coding = labels.coding(own.frames, name) if isinstance(labels, Reference) else own.manual
     assert coding
-    counted = tally(own.participant, coding, own.auto, own.vergence, own.outside_task)
+    fit = run.entry(name).vergence
+    # Without eye states, or any fixation to learn from, there is no opinion to score.
+    vergence = None if fit and not fit.fixations else own.vergence
+    counted = tally(own.participant, coding, own.auto, vergence, own.outside_task)
     return replace(counted, digest=own.digest())
 
 
