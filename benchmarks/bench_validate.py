@@ -23,11 +23,11 @@ def main(work: Path, quick: bool) -> None:
 
     def command_s(run: Path, *options: str) -> float:
         arguments = [COMMAND, "validate", str(run), "--json", *options]
-        return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True), repeats=3)
+        return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True), repeats=9)
 
-    read_s = seconds(lambda: [pd.read_csv(path) for path in study.rglob("*.csv")], repeats=3)
+    read_s = seconds(lambda: [pd.read_csv(path) for path in study.rglob("*.csv")], repeats=9)
     start_up_s, whole_s = command_s(tiny), command_s(study)
-    call_s = seconds(lambda: gazerange.validate(study), repeats=3)
+    call_s = seconds(lambda: gazerange.validate(study), repeats=9)
     print(f"{participants} participants x {frames:,} frames x {ANNOTATORS} annotators. Target: at most 3x.\n")
     print_table(
         ["Step", "Seconds", "Against reading"],

@@ -69,10 +69,6 @@ def exit_on(errors: Sequence[str]) -> None:
         raise typer.Exit(1)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def print_json(result: "BaseModel") -> None:
     typer.echo(result.model_dump_json(indent=2))
 

@@ -30,3 +30,7 @@ def percent(share: float | None) -> str:
 
 def with_sd(mean: float | None, sd: float | None, places: int = 3) -> str:
     return decimal(mean, places) + ("" if sd is None else f" ({decimal(sd, places)})")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

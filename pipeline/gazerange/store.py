@@ -33,12 +33,13 @@ class Store:
 
 
 def pack(detections: list[Detection]) -> list[Any]:
+    """Polygons are flat lists, which are several times quicker to read than lists of pairs."""
     return [
         [
             d.name,
             round(d.score, 4),
             np.round(d.box, 2).tolist(),
-            [p.round().astype(int).tolist() for p in d.outline],
+            [p.round().astype(int).ravel().tolist() for p in d.outline],
         ]
         for d in detections
     ]
@@ -46,6 +47,11 @@ def pack(detections: list[Detection]) -> list[Any]:
 
 def unpack(stored: list[Any]) -> list[Detection]:
     return [
-        Detection(name, score, tuple(box), tuple(np.array(polygon, np.float32) for polygon in outline))
+        Detection(
+            name,
+            score,
+            tuple(box),
+            tuple(np.array(polygon, np.float32).reshape(-1, 2) for polygon in outline),
+        )
         for name, score, box, outline in stored
     ]

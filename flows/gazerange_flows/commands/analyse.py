@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, counted, exit_on, print_json, print_table, progress_bar, stdout
+from gazerange.display import counted
+from gazerange_flows.terminal import JsonFlag, exit_on, print_json, print_table, progress_bar, stdout
 
 if TYPE_CHECKING:
     from gazerange.analysis.results import Analysis

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gazerange_flows.terminal import JsonFlag, RunArgument, counted, exit_on, print_json, progress_bar, stdout
+from gazerange.display import counted
+from gazerange_flows.terminal import JsonFlag, RunArgument, exit_on, print_json, progress_bar, stdout
 
 
 def command(

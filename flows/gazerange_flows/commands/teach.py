@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
+from gazerange.display import counted
 from gazerange_flows.pages import NoBrowserFlag, PortOption, page_output
-from gazerange_flows.terminal import JsonFlag, PathsArgument, counted, stdout
+from gazerange_flows.terminal import JsonFlag, PathsArgument, stdout
 
 
 def command(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gazerange.display import counted
 from gazerange.inference.recipe import Recipe
 from gazerange.models.pin import ModelPin
 from gazerange.rules.tolerance import tolerance_of
@@ -24,17 +25,17 @@ def _sentences(manifest: Manifest) -> Iterator[str]:
     scene = manifest.scene
     entries = [entry for entry in manifest.recordings.values() if entry.error is None]
     program = f"gazerange {manifest.libraries.get('gazerange', '')}".strip()
-    frames = _count(sum(entry.frames for entry in entries), "scene frame")
-    participants = _count(len({entry.participant for entry in entries}), "participant")
+    frames = counted(sum(entry.frames for entry in entries), "scene frame")
+    participants = counted(len({entry.participant for entry in entries}), "participant")
     yield (
-        f"We processed {frames} of {_count(len(entries), 'recording')} from {participants} with {program} "
+        f"We processed {frames} of {counted(len(entries), 'recording')} from {participants} with {program} "
         f"(method “{manifest.method}”, rule “{scene.rule}”)."
     )
     yield _rule(scene)
     if scene.rule != "fixed":
         yield f"The objects were {'; '.join(_object(name, thing) for name, thing in scene.objects.items())}."
         if scene.counter_examples:
-            yield f"The scene also held {_count(len(scene.counter_examples), 'counter-example')}."
+            yield f"The scene also held {counted(len(scene.counter_examples), 'counter-example')}."
     if manifest.detections:
         yield f"Detections were made beforehand and read from {manifest.detections.name}."
     for role, pin in manifest.models.items():
@@ -44,7 +45,7 @@ def _sentences(manifest: Manifest) -> Iterator[str]:
     yield from _settings(manifest)
     yield f"Only frames from event {scene.task.start} to {scene.task.end} were labelled, where these existed."
     if shifted := sum(any(entry.gaze_offset_px) for entry in entries):
-        yield f"A gaze offset was added in {_count(shifted, 'recording')}."
+        yield f"A gaze offset was added in {counted(shifted, 'recording')}."
 
 
 def _rule(scene: Scene) -> str:
@@ -57,13 +58,13 @@ def _rule(scene: Scene) -> str:
         )
     if scene.distance:
         return f"The viewing distance was fixed at {scene.distance}."
-    return f"The viewing distance was fixed within each of {_count(len(scene.intervals), 'interval')}."
+    return f"The viewing distance was fixed within each of {counted(len(scene.intervals), 'interval')}."
 
 
 def _object(name: str, thing: SceneObject) -> str:
     found_by = [f"“{phrase}”" for phrase in thing.phrases]
     if thing.examples:
-        found_by.append(_count(len(thing.examples), "example"))
+        found_by.append(counted(len(thing.examples), "example"))
     facts = [thing.distance, ", ".join(found_by), f"{thing.size_cm:g} cm" if thing.size_cm else ""]
     return f"{name} ({', '.join(filter(None, facts))})"
 
@@ -85,7 +86,3 @@ def _settings(manifest: Manifest) -> Iterator[str]:
         degrees, pixels = tolerance_of(scene, manifest.method)
         given = [f"{size:g}{unit}" for size, unit in ((degrees, "°"), (pixels, " px")) if size is not None]
         yield f"Gaze counted as on an object within {' or, without a calibration, '.join(given)}."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
