@@ -78,6 +78,7 @@ def test_a_changed_video_or_phrase_is_never_answered_from_the_store(samples, tmp
     assert label(car, "car") == (2, 1)
     assert label(car, "car") == (2, 0)
     assert label(car, "car", gaze_offset_px=(-400, 200)) == (0, 0)
+    assert label(car, "car", gaze_offset_px=(0, 0)) == (2, 0)
     assert label(car, "giraffe") == (0, 1)
     assert label(np.ascontiguousarray(car[:, ::-1]), "car") == (0, 1)
     assert label(car, "car", method="paper") == (2, 2)
