@@ -40,6 +40,12 @@ def encode(path, x264="bframes=0", first=0, **container_options):
     return path
 
 
+def test_a_tag_that_is_not_utf8_does_not_stop_a_video(tmp_path):
+    path = encode(tmp_path / "a.mp4")
+    path.write_bytes(path.read_bytes().replace(b"VideoHandler", "Vidéo caméra".encode("cp1252")))
+    assert Video((path,)).frame_count == COUNT
+
+
 @pytest.mark.parametrize(
     ("name", "x264", "first", "options"),
     [

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -22,6 +22,8 @@ OPEN_OPTIONS = {
     "max_pixels": str(MAX_SIDE_PX**2),
     "skip_frame": "all",  # opening would decode a frame only to learn what the header says
 }
+# PyAV 18, the last for Python 3.11, fails on a tag that is not UTF-8 unless told. 19 has no such argument.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 class Packets(NamedTuple):
@@ -45,7 +47,7 @@ class FrameIndex(NamedTuple):
 @contextmanager
 def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     try:
-        container = av.open(str(path.absolute()), options=OPEN_OPTIONS, metadata_errors="replace")
+        container = av.open(str(path.absolute()), options=OPEN_OPTIONS, **LENIENT_TAGS)
     except (FileNotFoundError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except av.FFmpegError:
