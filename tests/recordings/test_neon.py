@@ -168,3 +168,12 @@ def test_a_turn_about_the_imus_forward_axis_is_mostly_a_roll_of_the_camera(cloud
     assert open_recording(cloud).read_imu().iloc[0, 1:].tolist() == pytest.approx(
         [5, -10 * np.sin(tilt), 10 * np.cos(tilt)]
     )
+
+
+def test_eye_states_and_head_motion_are_among_the_files_that_are_hashed(cloud, parts):
+    native = ["eye_state ps1.raw", "eye_state ps1.time", "eye_state.dtype", "imu ps1.raw", "extimu ps1.time"]
+    for folder, names in {cloud: ["imu.csv", "3d_eye_states.csv"], parts: native}.items():
+        for name in names:
+            (folder / name).write_text("")
+        listed = [path.name for path in open_recording(folder).files]
+        assert [listed.count(name) for name in names] == [1] * len(names)

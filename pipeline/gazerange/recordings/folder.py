@@ -12,7 +12,7 @@ from gazerange.files import read_text
 from gazerange.recordings.video import Video
 from gazerange.tables import has_column
 
-VIDEO_PATTERNS = ("*.mp4", "*.mov", "*.m4v", "*.mkv", "*.avi")
+VIDEO_PATTERNS = ("*.mp4", "*.mov", "*.m4v", "*.mkv", "*.avi", "*.wmv")
 UNFINISHED_PATTERNS = ("*.crdownload", "*.part", "*.download")
 
 

@@ -8,7 +8,7 @@ from gazerange.camera import Camera
 from gazerange.errors import InputError
 from gazerange.files import read_text
 from gazerange.recordings import streams
-from gazerange.recordings.folder import Folder, read_json
+from gazerange.recordings.folder import VIDEO_PATTERNS, Folder, read_json
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.video import Video
 from gazerange.tables import Column, read_table
@@ -17,6 +17,7 @@ from gazerange.times import NS_PER_MS
 TIME = {"time_ms": Column(["timestamp"], "time")}
 GAZE = TIME | {f"{axis}_px": Column([f"gaze_pos_vid_{axis}"], "number") for axis in "xy"}
 FRAMES = TIME | {"frame_index": Column(["frame_idx"], "number")}
+VIDEO_NAMES = [pattern.replace("*", "worldCamera") for pattern in VIDEO_PATTERNS]
 
 
 def recognises(folder: Folder) -> bool:
@@ -25,7 +26,7 @@ def recognises(folder: Folder) -> bool:
 
 def read(folder: Folder) -> Recording:
     gaze_path, times_path = folder.require("gazeData.tsv"), folder.require("frameTimestamps.tsv")
-    video_path, lens_path = folder.find("worldCamera.*"), folder.find("calibration.xml")
+    video_path, lens_path = folder.find(*VIDEO_NAMES), folder.find("calibration.xml")
     video = Video((video_path,)) if video_path else folder.only_video()
     gaze, frames = read_table(gaze_path, GAZE), read_table(times_path, FRAMES)
     frames_ns = streams.to_ns(frames["time_ms"][frames["frame_index"] >= 0], times_path, NS_PER_MS)

@@ -62,7 +62,8 @@ def read(folder: Folder) -> Recording:
     format_name = _format_name(folder, info)
     fixations_path, events_path = folder.find("fixations.csv"), folder.find("events.csv")
     blinks_path, lens_path = folder.find("blinks.csv"), folder.find("scene_camera.json", "calibration.json")
-    tables = (gaze_path, times_path, fixations_path, events_path, blinks_path, lens_path)
+    eyes_path, imu_path = folder.find("3d_eye_states.csv"), folder.find("imu.csv")
+    tables = (gaze_path, times_path, fixations_path, events_path, blinks_path, lens_path, eyes_path, imu_path)
     return Recording(
         path=folder.path,
         format=format_name,
@@ -74,8 +75,8 @@ def read(folder: Folder) -> Recording:
         camera=_read_camera(lens_path) if lens_path else None,
         wearer=str(info.get("wearer_name") or "") or None,
         files=(*(video.paths if video else ()), *filter(None, tables)),
-        read_eye_states=partial(_read_eye_states, folder.find("3d_eye_states.csv")),
-        read_imu=partial(_read_imu, folder.find("imu.csv"), is_neon=format_name != "invisible-cloud"),
+        read_eye_states=partial(_read_eye_states, eyes_path),
+        read_imu=partial(_read_imu, imu_path, is_neon=format_name != "invisible-cloud"),
         usual_size_px=INVISIBLE_SIZE_PX if format_name == "invisible-cloud" else streams.NEON_SIZE_PX,
     )
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,10 @@ STREAM_FILES = {
     "blinks": ("blinks ps*.raw", "blinks ps*.time"),
     "fixations": ("fixations ps*.raw", "fixations ps*.time"),
     "events": ("event.txt", "event.time"),
-    "eyeball": ("eye_state ps*.raw",),
-    "pupil": ("eye_state ps*.raw",),
-    "imu": ("imu ps*.raw", "extimu ps*.raw"),
+    "eyeball": ("eye_state ps*.raw", "eye_state ps*.time"),
+    "pupil": ("eye_state ps*.raw", "eye_state ps*.time"),
+    "imu": ("imu ps*.raw", "imu ps*.time", "extimu ps*.raw", "extimu ps*.time"),
 }
-LABEL_STREAMS = ("gaze", "worn", "blinks", "fixations", "events")
 GAZE_RECORD_BYTES = 8  # two float32, the size of an int64 time
 WORN_MATCH_NS = 50_000_000
 CALIBRATION_BYTES = 803
@@ -56,7 +56,8 @@ def read(folder: Folder) -> Recording:
         )
     video, time_paths = _scene(folder)
     events, lens_path = _stream(folder, "events"), folder.find("calibration.bin")
-    label_files = [path for name in LABEL_STREAMS for path in folder.matching(*STREAM_FILES[name])]
+    # A .dtype file says how its stream's bytes are read.
+    stream_paths = dict.fromkeys(folder.matching(*chain(*STREAM_FILES.values()), "*.dtype"))
     return Recording(
         path=folder.path,
         format="neon-native",
@@ -67,7 +68,7 @@ def read(folder: Folder) -> Recording:
         events=streams.event_table() if events is None else streams.event_table(events.time, events.event),
         camera=_read_camera(lens_path) if lens_path else None,
         wearer=str(read_json(folder.find("wearer.json")).get("name") or "") or None,
-        files=(*(video.paths if video else ()), *time_paths, *label_files, *filter(None, [lens_path])),
+        files=(*(video.paths if video else ()), *time_paths, *stream_paths, *filter(None, [lens_path])),
         read_eye_states=partial(_read_eye_states, folder),
         read_imu=partial(_read_imu, folder),
         usual_size_px=streams.NEON_SIZE_PX,
