@@ -2,6 +2,8 @@
 
 For float32, torch calls MKL, which runs at under half of oneDNN's speed on AMD processors. oneDNN also
 applies the activation while the product is still in cache. The precision is the same.
+
+The operators are private to torch. Where a build lacks any, `suits` is false and the public ones are used.
 """
 
 import torch
@@ -9,12 +11,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers.activations import ACT2FN
 
+PRIVATE_OPERATORS = (
+    "_convolution_pointwise",
+    "_convolution_pointwise_",
+    "_is_mkldnn_bf16_supported",
+    "_linear_pointwise",
+)
 AVAILABLE = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 
 
 def suits(tensor: Tensor) -> bool:
     """Whether oneDNN can compute with this tensor on this processor."""
     if not (AVAILABLE and tensor.is_cpu):
+        return False
+    if not all(hasattr(torch.ops.mkldnn, name) for name in PRIVATE_OPERATORS):
         return False
     return tensor.dtype == torch.float32 or (
         tensor.dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()

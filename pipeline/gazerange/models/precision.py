@@ -2,10 +2,20 @@
 
 from gazerange.models.detectors import Precision
 
+BFLOAT16_INSTRUCTIONS = ("avx512_bf16", "amx_tile")
+
 
 def choose_precision(device: str) -> Precision:
     """bfloat16 on processors with instructions for it, the only place where its accuracy was measured."""
+    native = device == "cpu" and any(map(_processor_has, BFLOAT16_INSTRUCTIONS))
+    return "bfloat16" if native else "float32"
+
+
+def _processor_has(instructions: str) -> bool:
     import torch
 
-    native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-    return "bfloat16" if device == "cpu" and native else "float32"
+    if hasattr(torch.cpu, "get_capabilities"):
+        return torch.cpu.get_capabilities().get(instructions, False)
+    # Older releases of torch tell only through private functions.
+    is_supported = getattr(torch.cpu, f"_is_{instructions}_supported", None)
+    return is_supported is not None and is_supported()
