@@ -12,6 +12,7 @@ from gazerange.errors import InputError
 from gazerange.recordings import video_index
 from gazerange.recordings.filler import is_filler
 from gazerange.recordings.video import Video
+from gazerange.recordings.video_writer import write_video
 from support import writable_copy
 
 COUNT = 50
@@ -106,6 +107,15 @@ def test_a_playlist_named_as_a_video_is_not_followed(tmp_path):
     (tmp_path / "a.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
     with pytest.raises(InputError, match="not a readable video"):
         Video((tmp_path / "a.mp4",)).frame(0)
+
+
+def test_an_odd_sized_picture_is_written_with_its_pixels_in_place(tmp_path):
+    image = np.zeros((47, 63, 3), np.uint8)
+    image[40:, 51:] = 255
+    write_video(tmp_path / "a.mp4", [image] * 2, np.array([0, 10**8]))
+    written = Video((tmp_path / "a.mp4",)).frame(1)
+    assert written.shape == (48, 64, 3)
+    assert np.array_equal(written[:47, :63] > 127, image > 127)
 
 
 def test_filler_is_flat_and_dark_or_plain_scenes_are_not():
