@@ -7,6 +7,8 @@ import pytest
 import gazerange
 from gazerange.camera import Camera
 from gazerange.quality import pictures
+from gazerange.quality.checks import inspect
+from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.video_writer import write_video
 from support import START_NS, frame_time, gazerange_command, make_recording
 
@@ -106,6 +108,12 @@ def test_a_resized_video_is_an_error(tmp_path):
 def test_another_recordings_fixations_are_an_error(cloud):
     (cloud / "fixations.csv").write_text("fixation id,start timestamp [ns],end timestamp [ns]\n1,5,6\n")
     assert "no fixation lies within the recording" in only(cloud).errors[0]
+
+
+def test_a_missing_video_is_mentioned_only_where_it_is_needed(cloud):
+    (cloud / "scene.mp4").unlink()
+    assert "no scene video" in inspect(open_recording(cloud)).warnings[0]
+    assert inspect(open_recording(cloud), needs_video=False).warnings == []
 
 
 def test_warnings(cloud):

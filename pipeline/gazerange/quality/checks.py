@@ -107,8 +107,8 @@ def check(
     return StudyCheck(recordings=checks, participants=_by_participant(checks))
 
 
-def inspect(recording: Recording) -> RecordingCheck:
-    """Everything that can be told without decoding the video."""
+def inspect(recording: Recording, needs_video: bool = True) -> RecordingCheck:
+    """Everything that can be told without decoding more than the video's first frame."""
     gaze, frames_ns = recording.gaze, recording.frame_times_ns
     gaze_ns = gaze["timestamp_ns"].to_numpy()
     first_ns, last_ns = (frames_ns if len(frames_ns) else gaze_ns)[[0, -1]]
@@ -134,7 +134,7 @@ def inspect(recording: Recording) -> RecordingCheck:
         ],
         quality=quality,
         errors=list(errors_in(recording)),
-        warnings=list(warnings_in(recording, quality)),
+        warnings=list(warnings_in(recording, quality, needs_video)),
     )
 
 

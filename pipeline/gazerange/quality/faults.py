@@ -6,6 +6,7 @@ import numpy as np
 
 from gazerange.quality.gaze_quality import GazeQuality
 from gazerange.recordings.recording import Recording
+from gazerange.recordings.rotation import UPRIGHT
 from gazerange.recordings.streams import during, usable_gaze
 from gazerange.times import NS_PER_S
 
@@ -38,11 +39,12 @@ def errors_in(recording: Recording) -> Iterator[str]:
         yield f"{recording.path}: no fixation lies within the recording. They come from different recordings."
 
 
-def warnings_in(recording: Recording, quality: GazeQuality) -> Iterator[str]:
+def warnings_in(recording: Recording, quality: GazeQuality, needs_video: bool) -> Iterator[str]:
     if not len(recording.frame_times_ns):
         yield "There is no scene video and no list of its frames, so it cannot be labelled."
-    elif recording.video is None:
+    elif recording.video is None and needs_video:
         yield NO_VIDEO
+    yield from _rotation(recording)
     if recording.fixations is None and any(path.name.lower() == "fixations.csv" for path in recording.files):
         yield "fixations.csv has a header and no rows, so fixations are detected from the gaze."
     # Eye states and head motion are read only when needed, which may be hours into a run.
@@ -56,6 +58,18 @@ def warnings_in(recording: Recording, quality: GazeQuality) -> Iterator[str]:
     if quality.outside_samples > MAX_SHARE * quality.bounded_samples:
         yield f"{quality.outside_samples / quality.bounded_samples:.0%} of the gaze lies outside the picture."
     yield from _task_events(recording)
+
+
+def _rotation(recording: Recording) -> Iterator[str]:
+    if (video := recording.video) is None or recording.gaze_in:
+        return
+    for path, rotation in zip(video.paths, video.rotations, strict=True):
+        if rotation != UPRIGHT:
+            yield (
+                f"{path.name} has a rotation tag: players {rotation}. The gaze is taken to be in the picture "
+                "as stored, and labels are wrong if it is in the picture as displayed. Say which in a "
+                "gaze_in column of the --recordings table: stored or displayed."
+            )
 
 
 def _coverage(recording: Recording) -> Iterator[str]:

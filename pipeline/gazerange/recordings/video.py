@@ -16,12 +16,13 @@ import numpy as np
 
 from gazerange.arrays import Image, Ints
 from gazerange.errors import InputError
+from gazerange.recordings.rotation import Rotation, read_rotation
 from gazerange.recordings.video_index import (
-    MAX_SIDE_PX,
     FrameIndex,
     Packets,
     frame_index_of,
     open_video,
+    prepare_decoder,
     read_packets,
 )
 from gazerange.times import NS_PER_S
@@ -47,6 +48,10 @@ class Video:
     @cached_property
     def parts(self) -> tuple[FrameIndex, ...]:
         return tuple(map(frame_index_of, self.paths, self.packets))
+
+    @cached_property
+    def rotations(self) -> tuple[Rotation, ...]:
+        return tuple(map(read_rotation, self.paths))
 
     @property
     def frame_count(self) -> int:
@@ -87,7 +92,7 @@ class Video:
 def keyframes_at(path: Path, times: Iterable[int]) -> Iterator[av.VideoFrame]:
     """The keyframes with these `Packets.times`. Unlike `Video`, it needs no exact index."""
     with open_video(path) as (container, stream):
-        _prepare(stream, threads=1)
+        prepare_decoder(stream, threads=1)
         for time in times:
             try:
                 container.seek(int(time), stream=stream)
@@ -104,18 +109,13 @@ def _is_at(packet: av.Packet, time: int) -> bool:
     return packet.is_keyframe and packet.pts is not None and packet.pts >= time
 
 
-def _prepare(stream: av.VideoStream, threads: int) -> None:
-    stream.thread_type, stream.thread_count = "AUTO", threads
-    stream.codec_context.options = {"max_pixels": str(MAX_SIDE_PX**2)}
-
-
 def _damaged(path: Path, frame: str) -> InputError:
     return InputError(f"{path}: {frame} cannot be decoded. The video is corrupt: copy it again.")
 
 
 def _decode(path: Path, index: FrameIndex, wanted: list[int]) -> Iterator[tuple[int, av.VideoFrame]]:
     with open_video(path) as (container, stream):
-        _prepare(stream, min(os.cpu_count() or 1, MAX_DECODER_THREADS))
+        prepare_decoder(stream, min(os.cpu_count() or 1, MAX_DECODER_THREADS))
         frames, position = container.decode(stream), 0
         for frame_index in wanted:
             seek_point = int(index.seek_points[np.searchsorted(index.seek_points, frame_index, "right") - 1])

@@ -60,6 +60,11 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         yield container, container.streams.video[0]
 
 
+def prepare_decoder(stream: av.VideoStream, threads: int) -> None:
+    stream.thread_type, stream.thread_count = "AUTO", threads
+    stream.codec_context.options = {"max_pixels": str(MAX_SIDE_PX**2)}
+
+
 def read_packets(path: Path, exact_times: bool = False) -> Packets:
     """From an MP4's own table, which takes milliseconds. Otherwise the whole file has to be read."""
     with open_video(path) as (container, stream):
