@@ -19,6 +19,7 @@ CLEAN = f"timestamp [ns],gaze x [px],name\n{A},1822.75,창문 seat\n{B},-3.5,\n"
 AS_SAVED = {
     "clean": CLEAN,
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "CR": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
     "tabs": CLEAN.replace(",", "\t"),
@@ -106,8 +107,9 @@ def test_a_row_is_kept_if_only_the_wanted_cells_are_empty(saved):
         (CLEAN.replace("gaze x", "gaze y"), r"no column 'gaze x \[px\]'. It has: timestamp"),
         (CLEAN.replace(",name", ",name,name"), "two columns are called 'name'"),
         (CLEAN + f"{A},1,a\n" * 50 + f"{B},1", "ends in the middle of line 54"),
-        (CLEAN.encode("cp949"), "not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"PK\x03\x04\x14\x00", "a workbook"),
+        (CLEAN.encode("utf-16")[:-1], "damaged"),
+        (CLEAN + f'{A},"1,a\n' + f"{A},1,a\n" * 9000, "line 4: a cell never ends"),
         (" \n,,\n", "is empty"),
         ("", "is empty"),
     ],
@@ -156,6 +158,16 @@ def test_optional_times_may_be_empty_and_stay_exact(saved):
 
 def test_a_row_can_be_traced_to_its_line(saved):
     assert line_number(saved("Title\n\na,b\n1,2\n\n,\n3,4\n"), 1) == 7
+
+
+@pytest.mark.parametrize("characters", [152_000, 3_000_000])
+@pytest.mark.parametrize("rows_before", [0, 300])
+@pytest.mark.parametrize("short_row", ["", "7\n"])
+def test_a_very_long_cell_is_read(saved, characters, rows_before, short_row):
+    samples = "5000.125 " * (characters // 9)
+    path = saved(f"id,samples\n{short_row}" + "1,a\n" * rows_before + f"2,{samples}\n3,b\n")
+    assert read_table(path, {"id": Column(["id"], "integer")})["id"].tolist()[-2:] == [2, 3]
+    assert read_table(path)["samples"].iloc[-2] == samples.strip()
 
 
 def test_too_many_rows_are_refused(saved, monkeypatch):

@@ -1,6 +1,7 @@
 """The one reader and the one writer of tables."""
 
 from gazerange.tables.columns import Column
+from gazerange.tables.editing import update_rows
 from gazerange.tables.reading import (
     has_column,
     line_number,
@@ -19,5 +20,6 @@ __all__ = [
     "read_first_row",
     "read_headers",
     "read_table",
+    "update_rows",
     "write_table",
 ]

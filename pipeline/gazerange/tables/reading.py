@@ -1,6 +1,7 @@
 """Reading tables. Cells are read as text and converted afterwards, so no time passes through a float."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ import pyarrow.csv
 
 from gazerange.errors import InputError
 from gazerange.tables.columns import CellError, Column, as_series, converted, header_key
+from gazerange.tables.encoding import NOT_WESTERN, WESTERN, is_garbled
 from gazerange.tables.layout import Layout, find_layout
 
 MAX_ROWS = 10_000_000
@@ -23,53 +25,42 @@ TEXT = Column([], "text")
 def read_table(path: str | Path, columns: Mapping[str, Column] | None = None) -> pd.DataFrame:
     """Read `columns` under their keys, leaving out absent optional ones; or else every column, as text."""
     if columns is None:
-        return _read_as_text(_layout(path))
+        return _read_as_text(layout_of(path))
     table = {name: as_series(values, columns[name]) for name, values in read_arrays(path, columns).items()}
     return pd.DataFrame(table, copy=False)
 
 
 def read_arrays(path: str | Path, columns: Mapping[str, Column]) -> dict[str, pa.ChunkedArray]:
     """As `read_table`, for many small files: making a DataFrame takes longer than reading one of those."""
-    layout = _layout(path, columns)
-    positions = _positions(layout, columns)
-    cells = _read_cells(layout, sorted(set(positions.values())) or [0])
-    table = {}
-    for name, position in positions.items():
-        try:
-            table[name] = converted(cells[str(position)], columns[name], layout.separator)
-        except CellError as error:
-            value = cells[str(position)][error.row].as_py()
-            shown = repr(value[:60]) if value else "an empty cell"
-            raise InputError(
-                f"{path}, line {_line_of(layout, error.row)}: {shown} "
-                f"in column '{layout.headers[position]}' {error.cause}"
-            ) from None
-    return table
+    layout = layout_of(path, columns)
+    positions = column_positions(layout, columns)
+    layout, cells = _read_cells(layout, sorted(set(positions.values())) or [0])
+    return {name: _values(layout, cells, position, columns[name]) for name, position in positions.items()}
 
 
 def read_headers(path: str | Path) -> list[str]:
     """The names that `read_table(path)` gives the columns that have a header."""
-    return [header for header in _unescaped(_layout(path).headers) if header]
+    return [header for header in _unescaped(layout_of(path).headers) if header]
 
 
 def has_column(path: str | Path, headers: Sequence[str]) -> bool:
-    layout = _layout(path, {"": Column(headers, "text")})
+    layout = layout_of(path, {"": Column(headers, "text")})
     return not set(map(header_key, headers)).isdisjoint(map(header_key, layout.headers))
 
 
 def read_first_row(path: str | Path) -> dict[str, str]:
     """The first row's cells by their headers in lower case, without reading the rest."""
-    layout = _layout(path)
+    layout = layout_of(path)
     _, cells = next(layout.rows(), (0, []))
     return {header.lower(): cell.strip() for header, cell in zip(layout.headers, cells, strict=False)}
 
 
 def line_number(path: str | Path, row: int, columns: Mapping[str, Column] | None = None) -> int:
     """The line of the file that holds a row of `read_table(path, columns)`, for an error message."""
-    return _line_of(_layout(path, columns), row)
+    return _line_of(layout_of(path, columns), row)
 
 
-def _layout(path: str | Path, columns: Mapping[str, Column] | None = None) -> Layout:
+def layout_of(path: str | Path, columns: Mapping[str, Column] | None = None) -> Layout:
     wanted = {header_key(header) for column in (columns or {}).values() for header in column.headers}
     return find_layout(Path(path), wanted - {""})
 
@@ -78,17 +69,41 @@ def _line_of(layout: Layout, row: int) -> int:
     return next(islice(layout.rows(), row, None))[0]
 
 
+def _values(layout: Layout, cells: pa.Table, position: int, column: Column) -> pa.ChunkedArray:
+    text = cells[str(position)]
+    try:
+        if column.kind == "text" and layout.encoding in WESTERN:
+            for cell in text.drop_null().unique().to_pylist():
+                if is_garbled(cell, layout.encoding):
+                    raise CellError(text.index(cell).as_py(), NOT_WESTERN)
+        return converted(text, column, layout.separator)
+    except CellError as error:
+        value = text[error.row].as_py()
+        shown = repr(value[:60]) if value else "an empty cell"
+        raise InputError(
+            f"{layout.path}, line {_line_of(layout, error.row)}: {shown} "
+            f"in column '{layout.headers[position]}' {error.cause}"
+        ) from None
+
+
+def _check_headers(layout: Layout) -> None:
+    for header in layout.headers:
+        if is_garbled(header, layout.encoding):
+            raise InputError(f"{layout.path}, line {layout.header_line}: {header[:60]!r} {NOT_WESTERN}")
+
+
 def _unescaped(headers: list[str]) -> list[str]:
     return converted(pa.chunked_array([headers], pa.string()), TEXT, ",").to_pylist()
 
 
-def _positions(layout: Layout, columns: Mapping[str, Column]) -> dict[str, int]:
+def column_positions(layout: Layout, columns: Mapping[str, Column]) -> dict[str, int]:
     keys = [header_key(header) for header in layout.headers]
     positions = {}
     for name, column in columns.items():
         header = next((header for header in column.headers if header_key(header) in keys), None)
         if header is None:
             if column.required:
+                _check_headers(layout)
                 present = ", ".join(filter(None, layout.headers))[:400]
                 raise InputError(f"{layout.path}: no column '{column.headers[0]}'. It has: {present}.")
         elif layout.headers.count(header) == 1:
@@ -101,10 +116,11 @@ def _positions(layout: Layout, columns: Mapping[str, Column]) -> dict[str, int]:
 
 
 def _read_as_text(layout: Layout) -> pd.DataFrame:
-    cells = _read_cells(layout, list(range(len(layout.headers))))
+    _check_headers(layout)
+    layout, cells = _read_cells(layout, list(range(len(layout.headers))))
     table = {}
     for position, header in enumerate(_unescaped(layout.headers)):
-        text = converted(cells[str(position)], TEXT, layout.separator).to_pandas()
+        text = _values(layout, cells, position, TEXT).to_pandas()
         if header in table:
             raise InputError(f"{layout.path}: two columns are called '{header}'. Remove or rename one.")
         if header or (text != "").any():
@@ -112,17 +128,18 @@ def _read_as_text(layout: Layout) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def _read_cells(layout: Layout, positions: list[int]) -> pa.Table:
+def _read_cells(layout: Layout, positions: list[int]) -> tuple[Layout, pa.Table]:
     """Text columns named by position, null where empty, without the rows that are empty throughout."""
-    try:
-        cells = _read_regular(layout, positions)
-        # Most tables start with a time or an id, which settles it.
-        if all(pc.any(_is_blank(part)).as_py() for part in (cells.select([0]), cells)):
-            whole = _read_regular(layout, list(range(len(layout.headers))))
-            cells = cells.filter(pc.invert(_is_blank(whole)))
-    except pa.ArrowInvalid:
-        cells = _read_ragged(layout, positions)
-    return cells
+    if layout.encoding == "utf-8":
+        with suppress(pa.ArrowInvalid):
+            cells = _read_regular(layout, positions)
+            # Most tables start with a time or an id, which settles it.
+            if all(pc.any(_is_blank(part)).as_py() for part in (cells.select([0]), cells)):
+                whole = _read_regular(layout, list(range(len(layout.headers))))
+                cells = cells.filter(pc.invert(_is_blank(whole)))
+            return layout, cells
+    layout = layout.of_whole_file()
+    return layout, _read_ragged(layout, positions)
 
 
 def _is_blank(cells: pa.Table) -> pa.ChunkedArray:
@@ -134,7 +151,7 @@ def _schema(positions: list[int]) -> pa.Schema:
 
 
 def _read_regular(layout: Layout, positions: list[int]) -> pa.Table:
-    """The quick way, for a table whose rows are all as long as its header."""
+    """The quick way, for a UTF-8 table whose rows are all as long as its header."""
     schema = _schema(positions)
     with pyarrow.csv.open_csv(
         pa.OSFile(str(layout.path)),
