@@ -53,11 +53,11 @@ class ChoiceFiles:
                     "time. These labels were made for another run, or for other fixations."
                 )
             labels.setdefault(choice.recording, {})[choice.fixation_id] = choice.label
-        for name, new in labels.items():
-            with FileLock(self.run_folder / LOCK_NAME):
-                # The latest come last, which gives the page its last five entries after a restart.
-                kept = {key: label for key, label in self._read(name).items() if key not in new}
-                write_fixation_choices(self.path_of(name), kept | new, self.fixations[name])
+        with FileLock(self.run_folder / LOCK_NAME):
+            # Every file is read first, so that a faulty one stops an import before anything changes.
+            merged = {name: self._read(name) | new for name, new in labels.items()}
+            for name, its_labels in merged.items():
+                write_fixation_choices(self.path_of(name), its_labels, self.fixations[name])
 
     def _read(self, name: str) -> dict[int, str]:
         path = self.path_of(name)

@@ -93,6 +93,42 @@ def test_a_faulty_row_is_named(run, rows, cause):
         typed(run, f"fixation_id,label\n{rows}\n")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "separator", "note"),
+    [
+        ("utf-8", ",", "-3"),
+        ("utf-8-sig", ",", '"창문, or\nthe ""door"""'),
+        ("cp1252", ";", "café"),
+        ("cp949", ",", "창문 밖"),
+        ("shift_jis", ",", "窓の外、遠い"),
+        ("utf-16", "\t", "창문"),
+    ],
+)
+def test_saving_a_label_keeps_all_else_that_a_coder_wrote(run, encoding, separator, note):
+    def as_saved(*lines):
+        text = "".join(line.replace("|", separator) + "\r\n" for line in lines)
+        return text.encode(encoding)
+
+    fixations = run.fixation_labels("walk")
+    times = [
+        f"{start}|{end}|t{start}..{end}"
+        for start, end in zip(fixations["start_timestamp"], fixations["end_timestamp"], strict=True)
+    ]
+    path = run.folder / "typed.csv"
+    path.write_bytes(as_saved("Walk", "Note|Label|Fixation ID", f"{note}||2", "ask Bo||1", "tired", "|far|2"))
+    write_fixation_choices(path, {2: "near", 3: "none"}, fixations)
+    assert path.read_bytes() == as_saved(
+        "Walk",
+        "Note|Label|Fixation ID|start_timestamp|end_timestamp|span",
+        f"{note}|near|2|{times[1]}",
+        "ask Bo||1|||",
+        "tired|||||",
+        f"|near|2|{times[1]}",
+        f"|none|3|{times[2]}",
+    )
+    assert read_fixation_choices(path, fixations) == {2: "near", 3: "none"}
+
+
 @pytest.mark.parametrize("name", ["김민지", "Zoë O'Neil", "J. R. Smith-Lee", "Connie"])
 def test_any_person_can_annotate(name):
     assert check_annotator_name(f" {unicodedata.normalize('NFD', name)} ") == name

@@ -16,7 +16,7 @@ from gazerange.errors import InputError
 from gazerange.labels import DISTANCES
 from gazerange.recordings.names import comparable
 from gazerange.runs.run import Run
-from gazerange.tables import Column, read_arrays, write_table
+from gazerange.tables import Column, read_arrays, update_rows, write_table
 from gazerange.times import NS_PER_MS
 
 MANUAL_FOLDER = "manual"
@@ -114,11 +114,14 @@ def read_votes(paths: Iterable[Path], fixations: pd.DataFrame) -> Ints:
 
 
 def write_fixation_choices(path: Path, choices: Mapping[int, str], fixations: pd.DataFrame) -> None:
-    """Replace the file, whole or not at all. Rows keep the order of `choices`."""
+    """Save these labels, all or none. Whatever else a coder has put in the file stays."""
     ours = _as_written(fixations)
-    table = ours.take(_rows_of(path, pa.array(list(choices), pa.int64()), ours)).to_pandas()
-    table.insert(1, "label", list(choices.values()))
-    write_table(path, table)
+    table = ours.take(_rows_of(path, pa.array(list(choices), pa.int64()), ours))
+    table = table.add_column(1, "label", pa.array(list(choices.values()), pa.string()))
+    if path.exists():
+        update_rows(path, CHOICE_COLUMNS, "fixation_id", table)
+    else:
+        write_table(path, table.to_pandas())
 
 
 def _as_written(fixations: pd.DataFrame) -> pa.Table:
