@@ -1,0 +1,1 @@
+"""Keeping names out of whatever is meant to be shared."""
