@@ -13,6 +13,7 @@ from distributed import Client, Future, KilledWorker
 from gazerange.errors import GazerangeError
 from gazerange.runner import Piece, Result
 from gazerange_flows.tasks import PrefectRunner, chunk_step
+from gazerange_flows.worker_cores import PublishCores, with_fair_cores
 
 POLL_S = 0.2
 # Workers may join a cluster later, and a recording's last chunk should not leave the others idle.
@@ -22,6 +23,7 @@ LEAST_CONCURRENCY = 2
 class DaskRunner(PrefectRunner):
     def __init__(self, client: Client) -> None:
         self.client = client
+        client.register_plugin(PublishCores())
         self.concurrency = max(LEAST_CONCURRENCY, len(client.nthreads()))
         # Tells the threads that drive recordings to stop waiting.
         self.interrupted = threading.Event()
@@ -33,7 +35,9 @@ class DaskRunner(PrefectRunner):
     def map(self, work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
         # Dask forgets a chunk, finished or waiting, once its future is dropped.
         futures = deque(
-            self.client.submit(chunk_step(number, len(pieces)), partial(work, piece), pure=False)
+            self.client.submit(
+                chunk_step(number, len(pieces)), partial(with_fair_cores, partial(work, piece)), pure=False
+            )
             for number, piece in enumerate(pieces, 1)
         )
         try:
