@@ -4,12 +4,14 @@ import logging
 import sys
 from importlib import import_module
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from gazerange.errors import GazerangeError, explain
-from gazerange_flows.terminal import MessageHandler, fail
+from gazerange_flows.terminal import MessageHandler, escape_unencodable_output, fail
+
+log = logging.getLogger("gazerange")
 
 COMMANDS = [
     "demo",
@@ -36,7 +38,21 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
+def _show_tracebacks(asked: bool) -> None:
+    if asked:
+        log.setLevel(logging.DEBUG)
+
+
 def _top_options(
+    verbose: Annotated[
+        bool,
+        typer.Option(
+            "--verbose",
+            callback=_show_tracebacks,
+            expose_value=False,
+            help="Show the traceback of any error.",
+        ),
+    ] = False,
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
@@ -63,13 +79,22 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _add_to_subcommands(group: Any, option: Any) -> None:
+    for command in getattr(group, "commands", {}).values():
+        command.params.append(option)
+        _add_to_subcommands(command, option)
+
+
 def main() -> None:
-    log = logging.getLogger("gazerange")
+    escape_unencodable_output()
     log.addHandler(MessageHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    top = typer.main.get_command(build_app())
+    _add_to_subcommands(top, next(option for option in top.params if option.name == "verbose"))
     try:
-        build_app()()
-    except (GazerangeError, OSError) as error:
+        top()
+    except Exception as error:
+        log.debug("The command failed", exc_info=True)
         fail(explain(error))
         sys.exit(error.exit_status if isinstance(error, GazerangeError) else 1)

@@ -9,7 +9,7 @@ from typing import Any
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
-from gazerange.errors import InputError
+from gazerange.errors import InputError, extra_needed
 from gazerange.runner import Piece, Result, Runner
 from gazerange_flows.signals import setting_on_signal
 
@@ -82,7 +82,7 @@ def task_runner(workers: int, cluster: str | None, *, shared_server: bool) -> It
         yield PrefectRunner()
         return
     if not find_spec("prefect_dask"):
-        raise InputError('--workers and --cluster need Dask: pip install "gazerange[cluster]"')
+        raise InputError(f"--workers and --cluster need Dask. {extra_needed('cluster')}")
 
     from gazerange_flows.clusters import existing_cluster, local_cluster
     from gazerange_flows.dask_runner import DaskRunner

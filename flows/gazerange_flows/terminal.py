@@ -1,6 +1,8 @@
 """What every command prints alike: results on stdout; progress, notices and errors on stderr."""
 
+import io
 import logging
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -43,6 +45,13 @@ stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
+def escape_unencodable_output() -> None:
+    """Windows writes redirected output in a code page, which lacks most of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
 class MessageHandler(logging.Handler):
     """Shows the library's notices, such as a download, above any progress bar, each once."""
 
@@ -52,7 +61,7 @@ class MessageHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        if (message := prefix + record.getMessage()) not in self.shown:
+        if (message := prefix + self.format(record)) not in self.shown:
             self.shown.add(message)
             stderr.print(message)
 
@@ -70,7 +79,8 @@ def exit_on(errors: Sequence[str]) -> None:
 
 
 def print_json(result: "BaseModel") -> None:
-    typer.echo(result.model_dump_json(indent=2))
+    """In ASCII, so that every name survives whatever encodings lie between here and the reader."""
+    typer.echo(result.model_dump_json(indent=2, ensure_ascii=True))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

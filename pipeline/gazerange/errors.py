@@ -25,9 +25,15 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def explain(error: Exception) -> str:
-    """One line for the user about an error of ours or of the file system."""
+    """One line for the user about any error."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, GazerangeError):
         return str(error)
-    return f"{type(error).__name__}: {error}"
+    cause = " ".join(str(error).split())
+    return f"unexpected {type(error).__name__}: {cause} (--verbose shows the traceback)"
+
+
+def extra_needed(extra: str) -> str:
+    """A sentence on installing an extra. gazerange is not on PyPI, so pip needs its folder."""
+    return f'In the folder that holds gazerange\'s README, run: python -m pip install ".[{extra}]"'

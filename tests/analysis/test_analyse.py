@@ -110,5 +110,5 @@ def test_a_recording_is_never_counted_twice(tmp_path):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(study, "find_spec", lambda name: name != "shap")
-    with pytest.raises(gazerange.InputError, match=r'needs shap: pip install "gazerange\[analysis\]"'):
+    with pytest.raises(gazerange.InputError, match=r'needs shap.*pip install "\.\[analysis\]"'):
         gazerange.analyse("anywhere")

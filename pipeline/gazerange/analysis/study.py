@@ -7,7 +7,7 @@ from typing import get_args
 
 from gazerange.analysis.results import FOLDER_NAME, Analysis, LabelColumn
 from gazerange.arguments import as_list
-from gazerange.errors import InputError, suggestion
+from gazerange.errors import InputError, extra_needed, suggestion
 from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
 from gazerange.runs.run import Run
@@ -40,7 +40,7 @@ def analyse(
 def open_runs(runs: RunName | Sequence[RunName], labels: str) -> list[Run]:
     """The quick checks, which the command makes before it starts a flow."""
     if missing := [name for name in ("shap", "statsmodels", "xgboost") if not find_spec(name)]:
-        raise InputError(f'analyse needs {", ".join(missing)}: pip install "gazerange[analysis]"')
+        raise InputError(f"analyse needs {', '.join(missing)}. {extra_needed('analysis')}")
     if labels not in get_args(LabelColumn):
         raise InputError(f"no labels '{labels}'. {suggestion(labels, get_args(LabelColumn))}")
     opened = [Run.open(run) for run in as_list(runs)]
