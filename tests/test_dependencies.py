@@ -1,0 +1,15 @@
+import tomllib
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+
+def test_every_dependency_has_an_upper_bound():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    unbounded = [
+        requirement.name
+        for requirement in map(Requirement, project["dependencies"] + extras)
+        if not any(clause.operator == "<" for clause in requirement.specifier)
+    ]
+    assert unbounded == ["gazerange"]  # the dev extra includes the others
