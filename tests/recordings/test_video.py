@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from fractions import Fraction
 
 import av
 import cv2
@@ -13,32 +12,8 @@ from gazerange.recordings import video_index
 from gazerange.recordings.filler import is_filler
 from gazerange.recordings.video import Video
 from gazerange.recordings.video_writer import write_video
+from recordings.made_up_videos import COUNT, FORMATS, encode, number_on
 from support import writable_copy
-
-COUNT = 50
-
-
-def picture(number):
-    """Noise, with its number in the brightness of the top rows."""
-    image = np.random.default_rng(number).integers(0, 256, (96, 128, 3), np.uint8)
-    image[:32] = 5 * number
-    return image
-
-
-def encode(path, x264="bframes=0", first=0, **container_options):
-    """At an uneven rate. Frames before time 0 end up hidden by an edit list."""
-    times_ms = np.cumsum(np.random.default_rng(0).integers(13, 50, COUNT))
-    with av.open(str(path), "w", options=container_options) as container:
-        stream = container.add_stream(
-            "libx264", options={"x264-params": f"keyint=12:scenecut=0:b-adapt=0:{x264}"}
-        )
-        stream.width, stream.height, stream.codec_context.time_base = 128, 96, Fraction(1, 1000)
-        for number, time_ms in enumerate(times_ms - times_ms[first]):
-            frame = av.VideoFrame.from_ndarray(picture(number), format="rgb24")
-            frame.pts = int(time_ms)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
 
 
 def test_a_tag_that_is_not_utf8_does_not_stop_a_video(tmp_path):
@@ -63,7 +38,23 @@ def test_any_frame_is_the_right_one(tmp_path, name, x264, first, options):
     video = Video((encode(tmp_path / name, x264, first, **options),))
     assert video.frame_count == COUNT - first
     for wanted in ([*range(COUNT - first)], [1, 23, 24, 44], *([index] for index in range(8, 28))):
-        assert [round(image[:24].mean() / 5) - first for _, image in video.frames(wanted)] == wanted
+        assert [number_on(image) - first for _, image in video.frames(wanted)] == wanted
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_container_gives_its_frames_in_order_and_under_seeking(tmp_path, name):
+    video = Video((FORMATS[name](tmp_path / name),))
+    assert [number_on(image) for _, image in video.frames(range(video.frame_count))] == [*range(COUNT)]
+    assert [number_on(video.frame(index)) for index in range(COUNT)] == [*range(COUNT)]
+    assert [number_on(image) for _, image in video.frames([1, 23, 24, 44])] == [1, 23, 24, 44]
+    assert np.diff(video.own_times_ns()).min() > 10**7
+
+
+def test_a_truncated_avi_is_named(tmp_path):
+    path = FORMATS["b.avi"](tmp_path / "cut.avi")
+    os.truncate(path, path.stat().st_size // 2)
+    with pytest.raises(InputError, match=r"cut\.avi: .*truncated"):
+        Video((path,)).frame(0)
 
 
 @pytest.mark.parametrize("x264", ["bframes=0", "bframes=3"])
@@ -80,33 +71,12 @@ def test_a_truncated_video_is_named(tmp_path, options):
         Video((path,)).frame(0)
 
 
-def overwrite(path, frame_index, skip, count):
-    with av.open(str(path)) as container:
-        position = container.streams.video[0].index_entries[frame_index].pos
-    with path.open("r+b") as file:
-        file.seek(position + skip)
-        file.write(bytes(count))
-
-
-def test_a_zeroed_stretch_is_found_without_decoding(tmp_path):
-    overwrite(path := encode(tmp_path / "a.mp4"), 20, 0, 8000)
-    with pytest.raises(InputError, match="corrupt around frame 20"):
-        _ = Video((path,)).frame_count
-
-
-def test_damage_within_a_frame_is_not_painted_over_in_the_frames_after_it(tmp_path):
-    overwrite(path := encode(tmp_path / "a.mp4", "bframes=0:cabac=0"), 14, 200, 600)
-    video = Video((path,))
-    with pytest.raises(InputError, match=r"a\.mp4: frame 1[2-4] cannot be decoded"):
-        video.frame(18)
-    assert round(video.frame(30)[:24].mean() / 5) == 30
-
-
-def test_a_playlist_named_as_a_video_is_not_followed(tmp_path):
+@pytest.mark.parametrize("name", ["a.mp4", "a.wmv"])
+def test_a_playlist_named_as_a_video_is_not_followed(tmp_path, name):
     encode(tmp_path / "other.mp4")
-    (tmp_path / "a.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
+    (tmp_path / name).write_text("ffconcat version 1.0\nfile other.mp4\n")
     with pytest.raises(InputError, match="not a readable video"):
-        Video((tmp_path / "a.mp4",)).frame(0)
+        Video((tmp_path / name,)).frame(0)
 
 
 def test_an_odd_sized_picture_is_written_with_its_pixels_in_place(tmp_path):

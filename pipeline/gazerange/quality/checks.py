@@ -14,7 +14,7 @@ from gazerange.progress import Progress, silent
 from gazerange.quality.accuracy import AngularError, Target, angular_error, read_targets
 from gazerange.quality.faults import errors_in, warnings_in
 from gazerange.quality.gaze_quality import GazeQuality, gaze_quality, nominal_rate_hz, pooled
-from gazerange.quality.pictures import count_filler
+from gazerange.quality.pictures import damage_warning, look_at_pictures
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.recordings.identity import RecordingRow, identify, read_recording_table
 from gazerange.recordings.recording import Recording
@@ -44,6 +44,7 @@ class RecordingCheck(BaseModel):
     frames: int = 0
     filler_frames: int | None = None
     every_frame_decoded: bool = False  # otherwise `filler_frames` is an estimate
+    undecodable_frames: int = 0  # of those tried
     frames_without_gaze: int = 0
     gaze_samples: int = 0
     nominal_rate_hz: float | None = None
@@ -148,7 +149,11 @@ def _check_folder(
     result = inspect(recording)
     result.participant, result.session, result.task = identify(recording, table, name)
     try:
-        result.filler_frames, result.every_frame_decoded = count_filler(recording, every_frame)
+        pictures = look_at_pictures(recording, every_frame)
+        result.filler_frames, result.every_frame_decoded = pictures.filler_frames, pictures.is_exact
+        result.undecodable_frames = len(pictures.undecodable)
+        if pictures.undecodable:
+            result.warnings.append(damage_warning(pictures))
     except InputError as error:
         result.errors.append(str(error))
     try:

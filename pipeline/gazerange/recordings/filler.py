@@ -6,6 +6,7 @@ from gazerange.arrays import Image
 
 # Compression leaves a flat picture within a level or so. Even a blank wall has more shading than that.
 MAX_SPREAD = 2
+FILLER_GREY = 100  # as in Pupil Cloud's videos
 
 
 def is_filler(grey: Image) -> bool:

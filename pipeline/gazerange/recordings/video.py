@@ -1,14 +1,16 @@
 """Exact frames from variable-rate video.
 
 Frame i is the one with the i-th presentation time in the file. Every decoded frame is matched to that
-list, so models, annotators and tables all mean the same picture.
+list, so models, annotators and tables all mean the same picture. A frame that cannot be decoded is
+given as filler.
 """
 
-import os
+import logging
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import av
@@ -16,19 +18,16 @@ import numpy as np
 
 from gazerange.arrays import Image, Ints
 from gazerange.errors import InputError
+from gazerange.recordings.decoding import Decoded, decode, keyframes_at
+from gazerange.recordings.filler import FILLER_GREY
+from gazerange.recordings.frame_order import FrameIndex, frame_index_of
 from gazerange.recordings.rotation import Rotation, read_rotation
-from gazerange.recordings.video_index import (
-    FrameIndex,
-    Packets,
-    frame_index_of,
-    open_video,
-    prepare_decoder,
-    read_packets,
-)
+from gazerange.recordings.video_index import Packets, evenly_spread, read_packets, with_exact_times
 from gazerange.times import NS_PER_S
 
-# More threads gain little, and each holds frames in memory and decodes ahead of what is wanted.
-MAX_DECODER_THREADS = 4
+KEYFRAMES_TRIED = 20
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,8 +45,12 @@ class Video:
         return packets
 
     @cached_property
+    def _exact_packets(self) -> tuple[Packets, ...]:
+        return tuple(map(with_exact_times, self.paths, self.packets))
+
+    @cached_property
     def parts(self) -> tuple[FrameIndex, ...]:
-        return tuple(map(frame_index_of, self.paths, self.packets))
+        return tuple(map(frame_index_of, self.paths, self._exact_packets))
 
     @cached_property
     def rotations(self) -> tuple[Rotation, ...]:
@@ -58,14 +61,19 @@ class Video:
         return sum(len(part.times) for part in self.packets)
 
     @property
+    def first_frames(self) -> list[int]:
+        """The index of each file's first frame."""
+        return list(accumulate((len(part.times) for part in self.packets[:-1]), initial=0))
+
+    @property
     def size_px(self) -> tuple[int, int]:
         """Width and height."""
         return self.packets[0].size_px
 
     def own_times_ns(self) -> Ints:
         """A single file's presentation times, for trackers that count time by the video."""
-        [part] = self.parts
-        return np.rint(part.pts * (part.time_base_s * NS_PER_S)).astype(np.int64)
+        [part] = self._exact_packets
+        return np.rint(part.times * (part.time_base_s * NS_PER_S)).astype(np.int64)
 
     def frame(self, frame_index: int) -> Image:
         [(_, image)] = self.frames([frame_index])
@@ -78,61 +86,41 @@ class Video:
 
     def decoded(self, frame_indices: Iterable[int]) -> Iterator[tuple[int, av.VideoFrame]]:
         """Like `frames`, but unconverted, for callers that want them smaller or grey."""
+        filler = None
+        for frame_index, frame in self.decoded_or_none(frame_indices):
+            if frame is not None:
+                yield frame_index, frame
+                continue
+            if filler is None:
+                log.warning(
+                    "%s: some frames cannot be decoded, and count as no_video. "
+                    "`gazerange check --every-frame` lists them.",
+                    self.paths[0] if len(self.paths) == 1 else self.paths[0].parent,
+                )
+                filler = np.full((*self.size_px[::-1], 3), FILLER_GREY, np.uint8)
+            yield frame_index, av.VideoFrame.from_ndarray(filler, format="rgb24")
+
+    def decoded_or_none(self, frame_indices: Iterable[int]) -> Iterator[Decoded]:
+        """Like `decoded`, with None in place of filler for a frame that cannot be decoded."""
         wanted = sorted({int(frame_index) for frame_index in frame_indices})
         if wanted and not 0 <= wanted[0] <= wanted[-1] < self.frame_count:
             absent = wanted[0] if wanted[0] < 0 else wanted[-1]
             raise InputError(f"{self.paths[0]}: no frame {absent}; it has {self.frame_count}, from 0")
-        firsts = np.cumsum([0, *(len(part.pts) for part in self.parts)]).tolist()
-        for part, group in groupby(wanted, lambda index: int(np.searchsorted(firsts, index, "right")) - 1):
+        firsts = self.first_frames
+        for part, group in groupby(wanted, lambda index: bisect_right(firsts, index) - 1):
+            path, is_damaged = self.paths[part], False
             in_part = [frame_index - firsts[part] for frame_index in group]
-            for frame_index, frame in _decode(self.paths[part], self.parts[part], in_part):
+            for frame_index, frame in decode(path, self.parts[part], in_part):
+                if frame is None and not is_damaged:
+                    is_damaged = True
+                    _refuse_if_largely_corrupt(path, self.packets[part])
                 yield frame_index + firsts[part], frame
 
 
-def keyframes_at(path: Path, times: Iterable[int]) -> Iterator[av.VideoFrame]:
-    """The keyframes with these `Packets.times`. Unlike `Video`, it needs no exact index."""
-    with open_video(path) as (container, stream):
-        prepare_decoder(stream, threads=1)
-        for time in times:
-            try:
-                container.seek(int(time), stream=stream)
-                packet = next(each for each in container.demux(stream) if not each.size or _is_at(each, time))
-                frames = [*stream.decode(packet), *stream.decode(None)]
-            except av.FFmpegError:
-                frames = []
-            if not frames or frames[0].is_corrupt:
-                raise _damaged(path, f"the frame at {float(time * (stream.time_base or 0)):.1f} s")
-            yield frames[0]
-
-
-def _is_at(packet: av.Packet, time: int) -> bool:
-    return packet.is_keyframe and packet.pts is not None and packet.pts >= time
-
-
-def _damaged(path: Path, frame: str) -> InputError:
-    return InputError(f"{path}: {frame} cannot be decoded. The video is corrupt: copy it again.")
-
-
-def _decode(path: Path, index: FrameIndex, wanted: list[int]) -> Iterator[tuple[int, av.VideoFrame]]:
-    with open_video(path) as (container, stream):
-        prepare_decoder(stream, min(os.cpu_count() or 1, MAX_DECODER_THREADS))
-        frames, position = container.decode(stream), 0
-        for frame_index in wanted:
-            seek_point = int(index.seek_points[np.searchsorted(index.seek_points, frame_index, "right") - 1])
-            try:
-                if seek_point > position:
-                    container.seek(int(index.pts[seek_point]), stream=stream)
-                    frames, position = container.decode(stream), seek_point
-                # FFmpeg paints over damage and flags only that frame, so those on the way are checked too.
-                while position <= frame_index:
-                    pts = index.pts[position]
-                    frame = next(
-                        (frame for frame in frames if frame.pts is not None and frame.pts >= pts), None
-                    )
-                    if frame is None or frame.pts != pts or frame.is_corrupt:
-                        raise _damaged(path, f"frame {position}")
-                    position += 1
-            except av.FFmpegError:
-                raise _damaged(path, f"frame {position}") from None
-            assert frame is not None
-            yield frame_index, frame
+def _refuse_if_largely_corrupt(path: Path, packets: Packets) -> None:
+    """Keyframes are tried because each decodes alone."""
+    times = packets.times[packets.is_keyframe]
+    tried = times[evenly_spread(len(times), KEYFRAMES_TRIED)]
+    failed = sum(frame is None for frame in keyframes_at(path, tried))
+    if failed > len(tried) / 2:
+        raise InputError(f"{path}: most of the video cannot be decoded. It is corrupt: copy it again.")

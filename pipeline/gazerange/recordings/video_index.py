@@ -16,9 +16,11 @@ from gazerange.errors import InputError
 MAX_SIDE_PX = 4096
 MAX_FRAMES = 2_000_000
 SPOT_CHECKS = 100
+MAX_MALFORMED_SHARE = 0.1
+FORMATS_IN_DECODING_ORDER = ("avi", "asf")  # ASF is WMV's container
 # A playlist named .mp4 would otherwise make FFmpeg open other files and addresses.
 OPEN_OPTIONS = {
-    "format_whitelist": "mov,matroska,avi",
+    "format_whitelist": "mov,matroska,avi,asf",
     "max_pixels": str(MAX_SIDE_PX**2),
     "skip_frame": "all",  # opening would decode a frame only to learn what the header says
 }
@@ -35,13 +37,8 @@ class Packets(NamedTuple):
     has_exact_times: bool
     time_base_s: float
     size_px: tuple[int, int]
-
-
-class FrameIndex(NamedTuple):
-    pts: Ints  # sorted presentation times, in the stream's time base
-    seek_points: Ints  # indices of the frames at which decoding can start
-    time_base_s: float
-    size_px: tuple[int, int]
+    is_in_decoding_order: bool  # the file has no presentation times, and `times` are decoding times
+    malformed: list[int]  # the frames, of those spot-checked, that do not start as a frame should
 
 
 @contextmanager
@@ -73,8 +70,7 @@ def read_packets(path: Path, exact_times: bool = False) -> Packets:
         has_table = "mp4" in container.format.name and 0 < stream.frames == len(entries)
         if len(entries) and entries[-1].pos + entries[-1].size > path.stat().st_size:
             raise InputError(f"{path}: the video is truncated: its last frames are missing. Copy it again.")
-        if has_table:
-            _spot_check(path, stream)
+        malformed = _spot_check(path, stream) if has_table else []
         is_exact = has_table and _is_in_order(container, stream)
         if has_table and (is_exact or not exact_times):
             rows = [
@@ -85,17 +81,30 @@ def read_packets(path: Path, exact_times: bool = False) -> Packets:
         if not rows:
             raise InputError(f"{path}: the video has no frames. Copy it again.")
         times, sizes, keys = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
-        size_px = (stream.width, stream.height)
-        return Packets(times, sizes, keys > 0, is_exact, float(stream.time_base or 0), size_px)
+        return Packets(
+            times,
+            sizes,
+            is_keyframe=keys > 0,
+            has_exact_times=is_exact,
+            time_base_s=float(stream.time_base or 0),
+            size_px=(stream.width, stream.height),
+            is_in_decoding_order=container.format.name in FORMATS_IN_DECODING_ORDER,
+            malformed=malformed,
+        )
 
 
-def frame_index_of(path: Path, packets: Packets) -> FrameIndex:
-    if not packets.has_exact_times:
-        listed, packets = len(packets.times), read_packets(path, exact_times=True)
-        if len(packets.times) != listed:
-            raise InputError(f"{path}: lists {listed} frames but holds {len(packets.times)}. It is damaged.")
-    seek_points = np.union1d([0], np.flatnonzero(packets.is_keyframe))
-    return FrameIndex(packets.times, seek_points, packets.time_base_s, packets.size_px)
+def with_exact_times(path: Path, packets: Packets) -> Packets:
+    if packets.has_exact_times:
+        return packets
+    exact = read_packets(path, exact_times=True)
+    if (listed := len(packets.times)) != len(exact.times):
+        raise InputError(f"{path}: lists {listed} frames but holds {len(exact.times)}. It is damaged.")
+    return exact
+
+
+def evenly_spread(length: int, count: int) -> Ints:
+    """Up to `count` different positions in a sequence, from its first to its last."""
+    return np.linspace(0, length - 1, min(length, count)).round().astype(np.int64)
 
 
 def _check_limits(path: Path, stream: av.VideoStream) -> None:
@@ -107,17 +116,24 @@ def _check_limits(path: Path, stream: av.VideoStream) -> None:
         raise InputError(f"{path}: has {stream.frames:,} frames, and the limit is {MAX_FRAMES:,}.")
 
 
-def _spot_check(path: Path, stream: av.VideoStream) -> None:
+def _spot_check(path: Path, stream: av.VideoStream) -> list[int]:
     """An H.264 frame starts with a length. Stretches that a copy left zeroed or scrambled have none."""
     header = stream.codec_context.extradata or b""
     if stream.codec_context.name != "h264" or len(header) < 5 or header[0] != 1:
-        return
+        return []
     entries, length_bytes = stream.index_entries, (header[4] & 3) + 1
+    positions, malformed = evenly_spread(len(entries), SPOT_CHECKS).tolist(), []
     with path.open("rb", buffering=0) as file:
-        for position in np.unique(np.linspace(0, len(entries) - 1, SPOT_CHECKS).astype(int)).tolist():
+        for position in positions:
             file.seek((entry := entries[position]).pos)
             if entry.size and not 0 < int.from_bytes(file.read(length_bytes)) <= entry.size:
-                raise InputError(f"{path}: the video is corrupt around frame {position}. Copy it again.")
+                malformed.append(position)
+    if len(malformed) > max(1, MAX_MALFORMED_SHARE * len(positions)):
+        raise InputError(
+            f"{path}: about {len(malformed) / len(positions):.0%} of the video is corrupt, from around "
+            f"frame {malformed[0]}. Copy it again."
+        )
+    return malformed
 
 
 def _is_in_order(container: InputContainer, stream: av.VideoStream) -> bool:
@@ -132,12 +148,17 @@ def _is_in_order(container: InputContainer, stream: av.VideoStream) -> bool:
 
 
 def _demuxed(path: Path) -> list[tuple[int, int, bool]]:
+    rows, is_cut_short = [], False
     with open_video(path) as (container, stream):
+        by_decoding_time = container.format.name in FORMATS_IN_DECODING_ORDER
         try:
-            return sorted(
-                (packet.pts, packet.size, packet.is_keyframe)
-                for packet in container.demux(stream)
-                if packet.pts is not None and not packet.is_discard
-            )
+            for packet in container.demux(stream):
+                time = packet.dts if by_decoding_time else packet.pts
+                if time is not None and not packet.is_discard:
+                    rows.append((time, packet.size, packet.is_keyframe))
+                    is_cut_short = packet.is_corrupt
         except av.FFmpegError:
-            raise InputError(f"{path}: the video is truncated or corrupt. Copy it again.") from None
+            is_cut_short = True
+    if is_cut_short:
+        raise InputError(f"{path}: the video is truncated or corrupt. Copy it again.")
+    return sorted(rows)
