@@ -1,15 +1,24 @@
 """The scene camera's lens model: from pixels to directions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.polynomial.polynomial import polyval
+from numpy.typing import ArrayLike, NDArray
 
 from gazerange.arrays import Floats
 from gazerange.errors import InputError
+
+WIDEST_DEG, WIDEST_FISHEYE_DEG = 85, 135  # from the optical axis
+TABLE_ROWS = 8192
+TOLERANCE_PX = 0.001
+MAX_ROUNDS = 30
+
+Complexes = NDArray[np.complex128]
 
 
 @dataclass(frozen=True)
@@ -36,18 +45,64 @@ class Camera:
         return float(self.matrix[0, 0] * np.pi / 180)
 
     def rays(self, points_px: ArrayLike) -> Floats:
-        """Unit vectors (x right, y down, z forward) through N x 2 pixels of the distorted image."""
+        """Unit vectors (x right, y down, z forward) through N x 2 pixels of the distorted image.
+
+        OpenCV's `undistortPoints` does not converge near the edges of a wide lens, so the model is
+        inverted here. Points are complex numbers x + iy, in focal lengths from the optical axis.
+        """
         points = np.asarray(points_px, dtype=np.float64).reshape(-1, 1, 2)
         if not len(points):
             return np.empty((0, 3))
-        if self.is_fisheye:
-            flat = cv2.fisheye.undistortPoints(points, self.matrix, self.distortion)
-        else:
-            flat = cv2.undistortPoints(points, self.matrix, self.distortion)
-        rays = np.column_stack([flat.reshape(-1, 2), np.ones(len(flat))])
-        return rays / np.linalg.norm(rays, axis=1, keepdims=True)
+        # With no coefficients but the sensor's tilt, OpenCV has nothing to iterate.
+        tilt_only = np.concatenate([np.zeros(12), self._coefficients[12:]])
+        seen = cv2.undistortPoints(points, self.matrix, tilt_only).view(np.complex128).ravel()
+        radial = seen if self.is_fisheye else self._without_tangential(seen)
+        angles = self._angles_at(abs(radial))
+        across = np.sign(radial) * np.sin(angles)
+        return np.column_stack([across.real, across.imag, np.cos(angles)])
 
     def angle_deg(self, first_px: ArrayLike, second_px: ArrayLike) -> Floats:
         """The angle between the rays through each pair of pixels."""
         cosine = (self.rays(first_px) * self.rays(second_px)).sum(axis=1)
         return np.degrees(np.arccos(np.clip(cosine, -1, 1)))
+
+    @cached_property
+    def _coefficients(self) -> Floats:
+        return np.pad(self.distortion, (0, 14 - len(self.distortion)))
+
+    @cached_property
+    def _radial_table(self) -> tuple[Floats, Floats]:
+        """Radii in the image, and the angles from the axis that they show, until the model turns back."""
+        widest_deg = WIDEST_FISHEYE_DEG if self.is_fisheye else WIDEST_DEG
+        angles = np.linspace(0, np.radians(widest_deg), TABLE_ROWS)
+        if self.is_fisheye:
+            radii = angles * polyval(angles**2, [1, *self.distortion])
+        else:
+            k1, k2, _, _, k3, k4, k5, k6 = self._coefficients[:8]
+            flat = np.tan(angles)
+            radii = flat * polyval(flat**2, [1, k1, k2, k3]) / polyval(flat**2, [1, k4, k5, k6])
+        rows = np.argmin(np.append(np.diff(radii) > 0, False)) + 1
+        return radii[:rows], angles[:rows]
+
+    def _angles_at(self, radii: Floats) -> Floats:
+        """Beyond the model's reach, as in Neon's far corners, the angle grows as it does at the centre."""
+        known_radii, known_angles = self._radial_table
+        return np.interp(radii, known_radii, known_angles) + np.maximum(radii - known_radii[-1], 0)
+
+    def _without_tangential(self, seen: Complexes) -> Complexes:
+        """The tangential and thin-prism shifts depend on the ray. Being small, they soon settle."""
+        p1, p2 = self._coefficients[2:4]
+        s1, s2, s3, s4 = self._coefficients[8:12]
+        radial, unsettled = seen.copy(), np.arange(len(seen))
+        for _ in range(MAX_ROUNDS):
+            guess = radial[unsettled]
+            flat = np.sign(guess) * np.tan(np.interp(abs(guess), *self._radial_table))
+            squared = abs(flat) ** 2
+            tangential = 2 * squared * complex(p2, p1) + flat**2 * complex(p2, -p1)
+            prism = squared * complex(s1, s3) + squared**2 * complex(s2, s4)
+            better = seen[unsettled] - tangential - prism
+            radial[unsettled] = better
+            unsettled = unsettled[abs(better - guess) * self.matrix[0, 0] > TOLERANCE_PX]
+            if not len(unsettled):
+                break
+        return radial
