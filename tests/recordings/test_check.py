@@ -116,6 +116,13 @@ def test_a_missing_video_is_mentioned_only_where_it_is_needed(cloud):
     assert inspect(open_recording(cloud), needs_video=False).warnings == []
 
 
+def test_task_events_that_label_would_refuse_are_mentioned(cloud):
+    names = ["task.start", "Task.Start", "task.end", "task.end"]
+    rows = [f"{frame_time(6 * index)},{name}" for index, name in enumerate(names)]
+    (cloud / "events.csv").write_text("\n".join(["timestamp [ns],name", *rows]))
+    assert "the 'task.start' event at 0.0 s has no 'task.end'" in only(cloud).warnings[0]
+
+
 def test_warnings(cloud):
     assert only(cloud).warnings == []
     write_video(cloud / "scene.mp4", [np.zeros((48, 64, 3), np.uint8)] * 40, frame_time(np.arange(40) * 2))

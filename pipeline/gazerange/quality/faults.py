@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gazerange.errors import InputError
 from gazerange.quality.gaze_quality import GazeQuality
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.rotation import UPRIGHT
-from gazerange.recordings.streams import during, usable_gaze
+from gazerange.recordings.streams import usable_gaze
+from gazerange.rules.events import event_times_ns, within_task
+from gazerange.scenes.scene import TaskEvents
 from gazerange.times import NS_PER_S
 
 MAX_CENTRE_OFFSET = 0.1  # of the picture; real lenses are within 0.03
@@ -16,7 +19,6 @@ MAX_GAP_S = 1
 MAX_DRIFT_S = 0.25
 MAX_SHARE = 0.2  # of gaze that is lost, unusable or outside the picture
 NO_VIDEO = "There is no scene video, so only a scene with the `fixed` rule can label it."
-TASK_EVENTS = ("task.start", "task.end")
 
 
 def errors_in(recording: Recording) -> Iterator[str]:
@@ -109,11 +111,17 @@ def _drift(recording: Recording) -> Iterator[str]:
 
 
 def _task_events(recording: Recording) -> Iterator[str]:
-    events, frames_ns = recording.events, recording.frame_times_ns
-    starts_ns, ends_ns = (events["timestamp_ns"][events["name"] == name].to_numpy() for name in TASK_EVENTS)
-    if len(starts_ns) != len(ends_ns):
-        yield f"There are {len(starts_ns)} task.start events and {len(ends_ns)} task.end events."
-    elif (ends_ns <= starts_ns).any():
-        yield "A task.end event comes before its task.start."
-    elif len(starts_ns) and len(frames_ns) and not during(frames_ns, starts_ns, ends_ns).any():
+    """The default ones, as no scene is at hand."""
+    events, frames_ns, task = recording.events, recording.frame_times_ns, TaskEvents()
+    if not len(frames_ns):
+        return
+    try:
+        in_task = within_task(frames_ns, events, task)
+    except InputError as error:
+        yield f"The task's events do not pair up: {error}"
+        return
+    starts, ends = (len(event_times_ns(name, events)) for name in task.names)
+    if starts != ends:
+        yield f"There are {starts} task.start events and {ends} task.end events."
+    if not in_task.any():
         yield "No frame lies between task.start and task.end."

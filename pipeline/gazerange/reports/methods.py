@@ -43,7 +43,8 @@ def _sentences(manifest: Manifest) -> Iterator[str]:
     if manifest.device:
         yield f"Models ran on {manifest.device} in {manifest.precision}."
     yield from _settings(manifest)
-    yield f"Only frames from event {scene.task.start} to {scene.task.end} were labelled, where these existed."
+    start, end = scene.task.names
+    yield f"Only frames from event {start} to {end} were labelled, where these existed."
     if shifted := sum(any(entry.gaze_offset_px) for entry in entries):
         yield f"A gaze offset was added in {counted(shifted, 'recording')}."
 

@@ -79,8 +79,15 @@ class ZoneRoles(Table):
 
 
 class TaskEvents(Table):
-    start: str = "task.start"
-    end: str = "task.end"
+    """None leaves an end to the default event, which unlike a named one may be absent."""
+
+    start: str | None = None
+    end: str | None = None
+
+    @property
+    def names(self) -> tuple[str, str]:
+        start = "task.start" if self.start is None else self.start
+        return start, "task.end" if self.end is None else self.end
 
 
 class Interval(Table):
