@@ -33,7 +33,7 @@ def encode(path, x264="bframes=0", first=0, codec="libx264", options=None, **con
     with av.open(str(path), "w", options=container_options) as container:
         stream = container.add_stream(codec, rate=30, options=options, width=128, height=96)
         stream.codec_context.time_base = Fraction(1, 30 if is_avi else 1000)
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for number, time in enumerate(times - times[first]):
             frame = av.VideoFrame.from_ndarray(picture(number), format="rgb24")
             frame.pts = int(time)

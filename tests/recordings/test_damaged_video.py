@@ -35,6 +35,7 @@ def lost_frames(path, whole):
         ("open-gop.mp4", 21, 0, range(21, 36)),  # keyframe 24
         ("plain.avi", 14, 0, range(14, 24)),
         ("b.avi", 16, 0, range(12, 24)),  # the order of all these is unknown
+        ("mpeg4-b.avi", 12, 0, range(10, 24)),
     ],
 )
 def test_damage_costs_only_the_frames_that_it_reaches(tmp_path, caplog, name, packet, keep_bytes, lost):

@@ -16,6 +16,7 @@ from gazerange.arrays import Bools, Ints
 from gazerange.recordings.video_index import Packets, open_video, prepare_decoder
 
 H264_HEADER_BYTES = 512  # ample for what precedes the picture data in a frame that is not a keyframe
+MPEG4_FRAME_START = b"\x00\x00\x01\xb6"
 
 
 class FrameIndex(NamedTuple):
@@ -70,17 +71,29 @@ def _placed(shown: Ints, keyframes: Ints, count: int) -> tuple[Ints, Bools]:
 
 
 def _packets_as_shown(path: Path) -> Ints:
-    """The packets' positions in the order of their frames. Empty where no frame changes place."""
+    """The packets' positions in the order of their frames. Empty where no frame can change place.
+
+    A packet whose header is damaged is left out.
+    """
     with open_video(path) as (container, stream):
         codec = stream.codec_context
-        if codec.name in ("mpeg4", "mpeg2video") and codec.has_b_frames:
-            # For these, FFmpeg works the presentation times out without decoding.
-            times = [packet.pts for packet in container.demux(stream) if packet.dts is not None]
-            return np.argsort(np.array(times, dtype=np.float64), kind="stable")
+        if codec.name == "mpeg4" and codec.has_b_frames:
+            return _mpeg4_order(container, stream)
         # An H.264 header need not say that there are B-frames.
         if codec.has_b_frames or codec.name == "h264":
             return _decoders_order(container, stream)
     return np.empty(0, np.int64)
+
+
+def _mpeg4_order(container: InputContainer, stream: av.VideoStream) -> Ints:
+    """FFmpeg works these presentation times out from the frames' headers, without decoding."""
+    packets = (packet for packet in container.demux(stream) if packet.dts is not None)
+    times = {
+        position: np.inf if packet.pts is None else packet.pts
+        for position, packet in enumerate(packets)
+        if MPEG4_FRAME_START in bytes(packet)
+    }
+    return np.array(sorted(times, key=times.__getitem__), np.int64)
 
 
 def _decoders_order(container: InputContainer, stream: av.VideoStream) -> Ints:

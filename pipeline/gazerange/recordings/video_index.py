@@ -58,8 +58,9 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
 
 
 def prepare_decoder(stream: av.VideoStream, threads: int) -> None:
-    stream.thread_type, stream.thread_count = "AUTO", threads
-    stream.codec_context.options = {"max_pixels": str(MAX_SIDE_PX**2)}
+    decoder = stream.codec_context
+    decoder.thread_type, decoder.thread_count = "AUTO", threads
+    decoder.options = {"max_pixels": str(MAX_SIDE_PX**2)}
 
 
 def read_packets(path: Path, exact_times: bool = False) -> Packets:
@@ -87,7 +88,7 @@ def read_packets(path: Path, exact_times: bool = False) -> Packets:
             is_keyframe=keys > 0,
             has_exact_times=is_exact,
             time_base_s=float(stream.time_base or 0),
-            size_px=(stream.width, stream.height),
+            size_px=(stream.codec_context.width, stream.codec_context.height),
             is_in_decoding_order=container.format.name in FORMATS_IN_DECODING_ORDER,
             malformed=malformed,
         )
@@ -109,8 +110,9 @@ def evenly_spread(length: int, count: int) -> Ints:
 
 def _check_limits(path: Path, stream: av.VideoStream) -> None:
     # The decoder reports no size for a picture over `max_pixels`.
-    if not 0 < max(stream.width, stream.height) <= MAX_SIDE_PX:
-        size = f"{stream.width}x{stream.height}" if stream.width else "damaged or too large"
+    width, height = stream.codec_context.width, stream.codec_context.height
+    if not 0 < max(width, height) <= MAX_SIDE_PX:
+        size = f"{width}x{height}" if width else "damaged or too large"
         raise InputError(f"{path}: the picture is {size}, and the limit is {MAX_SIDE_PX} pixels a side.")
     if stream.frames > MAX_FRAMES:
         raise InputError(f"{path}: has {stream.frames:,} frames, and the limit is {MAX_FRAMES:,}.")

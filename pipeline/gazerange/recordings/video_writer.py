@@ -26,13 +26,14 @@ def write_video(
     time_base = Fraction(1, TICKS_PER_S)
     with atomic_path(path) as scratch, av.open(str(scratch), "w") as container:
         stream = container.add_stream("libx264", rate=30, options=ENCODER | {"preset": preset})
-        stream.time_base = stream.codec_context.time_base = time_base
-        stream.pix_fmt, stream.thread_type = "yuv420p", "AUTO"
+        encoder = stream.codec_context
+        stream.time_base = encoder.time_base = time_base
+        encoder.pix_fmt, encoder.thread_type = "yuv420p", "AUTO"
         pts = -1
         for image, time_ns in zip(frames, frame_times_ns - frame_times_ns[0], strict=True):
             even = _with_even_sides(image)
             if pts < 0:
-                stream.height, stream.width = even.shape[:2]
+                encoder.height, encoder.width = even.shape[:2]
             pts = max(pts + 1, int(time_ns) * TICKS_PER_S // NS_PER_S)
             frame = av.VideoFrame.from_ndarray(cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
             frame.pts, frame.time_base = pts, time_base
