@@ -65,6 +65,8 @@ def test_a_half_unzipped_recording_is_found_and_names_what_it_lacks(cloud, name)
         ("export.zip", "PK", "export.zip: still zipped"),
         ("export.zip.crdownload", "PK", "download has not finished"),
         ("gaze.csv", SURFACE_GAZE, "gaze.csv: a Marker Mapper .* surface coordinates"),
+        ("livedata.json.gz", "", "Tobii Pro Glasses 2 .* glassesTools"),
+        ("walk.mp4.writing", "", "walk.mp4.writing: an unfinished video"),
         ("notes.txt", "", "no recording found"),
     ],
 )
@@ -72,6 +74,21 @@ def test_what_is_not_a_recording_is_explained(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
         find_recordings(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["export", "Exports/000", "2026-05-01_10-00-00_export", "Export 2/csv"])
+def test_an_export_inside_a_recording_is_not_a_second_one(cloud, original, name):
+    inside = shutil.copytree(original, cloud / name)
+    assert find_recordings(cloud.parent) == {"walk": cloud}
+    assert list(find_recordings(inside).values()) == [inside]
+
+
+def test_under_another_name_an_export_is_told_from_a_recording_by_its_files(cloud, original, caplog):
+    inside = shutil.copytree(original, cloud / "second")
+    assert set(find_recordings(cloud)) == {"second", "walk"}
+    (inside / "scene.mp4").unlink()
+    assert list(find_recordings(cloud)) == ["walk"]
+    assert "second: an export inside the recording" in caplog.text
 
 
 def test_what_lies_beside_recordings_is_left_out_aloud(cloud, caplog):

@@ -9,14 +9,9 @@ from hypothesis import strategies as st
 
 from gazerange.errors import InputError
 from gazerange.recordings.discovery import open_recording
-from gazerange.recordings.video_writer import write_video
-from support import FRAME_NS, START_NS, frame_time, writable_copy
-
-SCENE = "Neon Scene Camera v1"
-
-
-def edit(path, change):
-    change(pd.read_csv(path, dtype=str, keep_default_na=False)).to_csv(path, index=False)
+from gazerange.recordings.neon_native import SCENE
+from recordings.layouts import edit
+from support import START_NS, frame_time, writable_copy
 
 
 @pytest.mark.parametrize(
@@ -106,21 +101,6 @@ def test_a_fault_is_named(cloud, message):
     FAULTS[message](cloud)
     with pytest.raises(InputError, match=message):
         open_recording(cloud)
-
-
-@pytest.fixture
-def parts(tmp_path):
-    """Parts 1, 2 and 10, of four frames each. Gaze x and the pictures' brightness tell the part."""
-    for number in (1, 2, 10):
-        times_ns = START_NS + number * 10**9 + np.arange(4) * FRAME_NS
-        write_video(
-            tmp_path / f"{SCENE} ps{number}.mp4", [np.full((48, 64, 3), 20 * number, np.uint8)] * 4, times_ns
-        )
-        np.append(times_ns, times_ns[-1] + FRAME_NS).tofile(tmp_path / f"{SCENE} ps{number}.time")
-        times_ns.tofile(tmp_path / f"gaze ps{number}.time")
-        np.full((4, 2), number, "<f4").tofile(tmp_path / f"gaze ps{number}.raw")
-        np.array([255, 0, 255, 255], "u1").tofile(tmp_path / f"worn ps{number}.raw")
-    return tmp_path
 
 
 def test_native_parts_join_in_numerical_order(parts):

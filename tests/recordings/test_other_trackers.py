@@ -1,95 +1,13 @@
-import gzip
-import json
 import shutil
 
 import cv2
-import msgpack
 import numpy as np
 import pytest
 
 import gazerange
 from gazerange.errors import InputError
 from gazerange.recordings.discovery import find_recordings, open_recording
-from gazerange.times import nearest_sample
-
-TIMES_S = np.arange(40) / 30
-X_PX, Y_PX = 80 + np.arange(40.0), 60.0
-MATRIX = [[200.0, 0, 160], [0, 200, 120], [0, 0, 1]]
-
-
-def gaze_by_frame(recording):
-    rows = nearest_sample(recording.frame_times_ns, recording.gaze["timestamp_ns"])
-    return recording.gaze[["x_px", "y_px"]].to_numpy()[rows]
-
-
-def csv_text(header, *columns, separator=","):
-    rows = zip(*np.broadcast_arrays(*columns), strict=True)
-    return (
-        "\n".join([header.replace(",", separator), *(separator.join(map(str, row)) for row in rows)]) + "\n"
-    )
-
-
-def write_tobii(folder):
-    lines = [
-        {"type": "gaze", "timestamp": t, "data": {"gaze2d": [x / 320, 0.25]}}
-        for t, x in zip(TIMES_S, X_PX, strict=True)
-    ]
-    lines.append({"type": "gaze", "timestamp": 2, "data": {}})
-    (folder / "gazedata.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
-    event = {"type": "event", "timestamp": 0.5, "data": {"tag": "task.start", "object": {"a": 1}}}
-    (folder / "eventdata.gz").write_bytes(gzip.compress(json.dumps(event).encode()))
-    lens = {
-        "focal-length": [200, 200],
-        "principal-point": [160, 120],
-        "radial-distortion": [0, 0, 0],
-        "tangential-distortion": [0, 0],
-    }
-    (folder / "recording.g3").write_text(json.dumps({"scenecamera": {"camera-calibration": lens}}))
-    return "scenevideo.mp4"
-
-
-def write_core(folder):
-    (folder / "info.player.json").write_text("{}")
-    np.save(folder / "world_timestamps.npy", TIMES_S - 1)
-    records = [
-        {"timestamp": t - 1, "confidence": 0.9, "norm_pos": [x / 320, 0.75]}
-        for t, x in zip(TIMES_S, X_PX, strict=True)
-    ]
-    records.append({"timestamp": 1, "confidence": 0.2, "norm_pos": [0.5, 0.5]})
-    for name, stream in {"gaze": records, "annotation": [{"timestamp": -0.5, "label": "task.start"}]}.items():
-        (folder / f"{name}.pldata").write_bytes(
-            b"".join(msgpack.packb([name, msgpack.packb(each)]) for each in stream)
-        )
-    lens = {"camera_matrix": MATRIX, "dist_coefs": [[0], [0], [0], [0]], "cam_type": "fisheye"}
-    (folder / "world.intrinsics").write_bytes(msgpack.packb({"version": 1, "(320, 240)": lens}))
-    return "world.mp4"
-
-
-def write_glasses_tools(folder):
-    header = "timestamp,gaze_pos_vid_x,gaze_pos_vid_y"
-    (folder / "gazeData.tsv").write_text(
-        csv_text(header, TIMES_S * 1e3, X_PX, Y_PX, separator="\t") + "2000\tnan\tnan\n"
-    )
-    (folder / "frameTimestamps.tsv").write_text(
-        csv_text("frame_idx,timestamp", range(40), TIMES_S * 1e3, separator="\t")
-    )
-    storage = cv2.FileStorage(str(folder / "calibration.xml"), cv2.FILE_STORAGE_WRITE)
-    storage.write("cameraMatrix", np.array(MATRIX))
-    storage.write("distCoeff", np.zeros(5))
-    storage.release()
-    return "worldCamera.mp4"
-
-
-WRITERS = {"tobii-g3": write_tobii, "pupil-core": write_core, "glassestools": write_glasses_tools}
-
-
-@pytest.fixture
-def make(original, tmp_path):
-    def make(format_name):
-        shutil.copy(original / "scene.mp4", tmp_path / WRITERS[format_name](tmp_path))
-        return tmp_path
-
-    return make
+from recordings.layouts import MATRIX, TIMES_S, WRITERS, X_PX, Y_PX, csv_text, edit, gaze_by_frame
 
 
 @pytest.mark.parametrize("format_name", WRITERS)
@@ -213,3 +131,73 @@ def test_each_format_can_be_labelled(make, tmp_path_factory, format_name):
     assert frames["gaze_x"].tolist() == X_PX.tolist()
     assert frames["auto"][16:].tolist() == ["far"] * 24  # after task.start
     assert len(run.fixation_labels(name)) == 1
+
+
+def test_glasses_tools_gaze_is_timed_by_its_synchronised_column(make):
+    folder = make("glassestools")
+    edit(folder / "gazeData.tsv", lambda t: t.assign(timestamp_VOR=t["timestamp"].astype(float) - 100), "\t")
+    assert gaze_by_frame(open_recording(folder))[:37, 0].tolist() == X_PX[3:].tolist()
+
+
+def test_glasses_tools_keeps_a_fisheye_lens(make):
+    path = make("glassestools") / "calibration.xml"
+    storage = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
+    storage.write("cameraMatrix", np.array(MATRIX))
+    storage.write("distCoeff", np.zeros(4))
+    storage.write("cam_type", "fisheye")
+    storage.release()
+    camera = open_recording(path.parent).camera
+    assert camera.angle_deg([160, 120], [260, 120]) == pytest.approx(np.degrees(0.5))
+
+
+def test_glasses_tools_video_may_be_a_wmv_beside_other_files(make):
+    folder = make("glassestools")
+    (folder / "worldCamera.mp4").rename(folder / "worldCamera.wmv")
+    for name in ("worldCamera.txt", "gazeOverlay.mp4"):
+        (folder / name).write_text("")
+    assert open_recording(folder).video.paths == (folder / "worldCamera.wmv",)
+
+
+@pytest.mark.parametrize(
+    ("zeros", "lost"), [([5, 6, 20], [5, 6, 20]), (list(range(38)), list(range(38))), ([20], [])]
+)
+def test_plain_gaze_that_rests_on_the_origin_is_lost(original, tmp_path, zeros, lost):
+    shutil.copy(original / "scene.mp4", tmp_path)
+    kept = ~np.isin(np.arange(40), zeros)
+    (tmp_path / "gaze.csv").write_text(csv_text("time_s,x,y", TIMES_S, X_PX * kept, Y_PX * kept))
+    assert np.flatnonzero(open_recording(tmp_path).gaze["x_px"].isna()).tolist() == lost
+
+
+def test_a_core_recording_before_version_1_8_is_named(make):
+    folder = make("pupil-core")
+    for path in [*folder.glob("*.pldata"), folder / "info.player.json", folder / "world.intrinsics"]:
+        path.unlink()
+    (folder / "pupil_data").write_bytes(b"\x80")
+    with pytest.raises(InputError, match=r"pupil_data: .* before version 1.8 .* in Pupil Player"):
+        open_recording(folder)
+
+
+@pytest.mark.parametrize(
+    ("format_name", "name", "message"),
+    [
+        ("pupil-core", "world.mp4.writing", "an unfinished video"),
+        ("pupil-core", "world.mjpeg", "a raw MJPEG stream"),
+        ("glassestools", "worldCamera.mjpeg", "a raw MJPEG stream"),
+    ],
+)
+def test_an_unusable_video_is_named_unless_a_usable_one_stands_in(make, format_name, name, message):
+    folder = make(format_name)
+    (folder / name).write_bytes(b"\xff\xd8")
+    [video_path] = open_recording(folder).video.paths
+    video_path.unlink()
+    with pytest.raises(InputError, match=f"{name}: {message}"):
+        open_recording(folder)
+
+
+def test_an_unfinished_later_part_is_named_and_an_unfinished_eye_video_is_not(make):
+    folder = make("pupil-core")
+    (folder / "eye0.mp4.writing").write_text("")
+    open_recording(folder)
+    (folder / "world_001.mp4.writing").write_text("")
+    with pytest.raises(InputError, match=r"world_001\.mp4\.writing: an unfinished"):
+        open_recording(folder)

@@ -2,14 +2,15 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from types import ModuleType
 
 from gazerange.arguments import as_list
 from gazerange.errors import InputError, explain
 from gazerange.recordings import glasses_tools, neon_cloud, neon_native, plain, pupil_core, tobii_g3
-from gazerange.recordings.folder import UNFINISHED_PATTERNS, Folder
+from gazerange.recordings.folder import UNFINISHED_PATTERNS, VIDEO_PATTERNS, Folder
 from gazerange.recordings.names import unique_names
 from gazerange.recordings.recording import Recording
 from gazerange.tables import read_headers
@@ -20,6 +21,10 @@ Paths = str | Path | Sequence[str | Path]
 # Each has `recognises(folder)` and `read(folder)`. The first that recognises a folder reads it.
 READERS = (neon_native, glasses_tools, tobii_g3, pupil_core, neon_cloud, plain)
 ARCHIVE_PATTERNS = ("*.zip", "*.7z", "*.rar", "*.tar", "*.tar.gz", "*.tgz")
+TOBII_G2_NAMES = ("livedata.json*", "fullstream.mp4")
+# What the Players and other tools keep inside a recording belongs to that recording.
+TOOL_FOLDERS = ("export", "exports", "*_export", "neon_player", "offline_data")
+EXPORT_NAMES = ("export_info.csv", "gazeData.tsv")
 MAX_LENGTH_H = 12
 
 log = logging.getLogger(__name__)
@@ -54,10 +59,13 @@ def _recordings_at(path: Path) -> list[Path]:
     if not path.is_dir():
         alone = Folder(path.parent, (path.name,))
         raise InputError(_obstacle(alone) or f"{path}: is a file. Give the recording's folder.")
-    found, obstacles = [], []
+    found: set[Path] = set()
+    obstacles = []
     for folder, is_recording in _walk(path.resolve()):
-        if is_recording:
-            found.append(folder.path)
+        if is_recording and (owner := _exported_from(folder, found)):
+            obstacles.append(f"{folder.path}: an export inside the recording {owner}.")
+        elif is_recording:
+            found.add(folder.path)
         elif obstacle := _obstacle(folder):
             obstacles.append(obstacle)
     if not found:
@@ -65,7 +73,7 @@ def _recordings_at(path: Path) -> list[Path]:
         raise InputError(obstacles[0] if obstacles else f"{path}: no recording found. {expected}")
     for obstacle in obstacles:
         log.warning("Left out %s", obstacle)
-    return found
+    return sorted(found)
 
 
 def _walk(top: Path) -> Iterator[tuple[Folder, bool]]:
@@ -79,12 +87,21 @@ def _walk(top: Path) -> Iterator[tuple[Folder, bool]]:
             continue
         seen.add(folder.path)
         is_recording = _reader_of(folder) is not None and not _surface_export(folder)
-        # What the Players keep inside a recording belongs to that recording.
-        skipped = ("exports", "neon_player", "offline_data") if is_recording else ()
+        skipped = ("__macosx", ".*", *(TOOL_FOLDERS if is_recording else ()))
         children[:] = sorted(
-            name for name in children if name[0] != "." and name not in (*skipped, "__MACOSX")
+            name for name in children if not any(fnmatchcase(name.lower(), each) for each in skipped)
         )
         yield folder, is_recording
+
+
+def _exported_from(folder: Folder, recordings: Container[Path]) -> Path | None:
+    """The recording around `folder`, unless `folder` looks like a recording in its own right."""
+    owner = next((parent for parent in folder.path.parents if parent in recordings), None)
+    if owner is None:
+        return None
+    is_named_so = "export" in str(folder.path.relative_to(owner)).lower()
+    is_export = is_named_so or folder.find(*EXPORT_NAMES) or not folder.find(*VIDEO_PATTERNS)
+    return owner if is_export else None
 
 
 def _reader_of(folder: Folder) -> ModuleType | None:
@@ -98,7 +115,12 @@ def _obstacle(folder: Folder) -> str | None:
     for archive in folder.matching(*ARCHIVE_PATTERNS):
         if not archive.with_suffix("").is_dir():
             return f"{archive}: still zipped. Unzip it and give the folder."
-    return _surface_export(folder)
+    if folder.find(*TOBII_G2_NAMES):
+        return (
+            f"{folder.path}: a Tobii Pro Glasses 2 recording, which is not read as it is. Convert it with "
+            "glassesTools (github.com/dcnieho/glassesTools) and give the folder that it writes."
+        )
+    return _surface_export(folder) or folder.unusable_video("*")
 
 
 def _surface_export(folder: Folder) -> str | None:

@@ -14,6 +14,13 @@ from gazerange.tables import has_column
 
 VIDEO_PATTERNS = ("*.mp4", "*.mov", "*.m4v", "*.mkv", "*.avi", "*.wmv")
 UNFINISHED_PATTERNS = ("*.crdownload", "*.part", "*.download")
+# Files that hold a video and cannot be read as one, by their suffix.
+UNUSABLE_VIDEOS = {
+    ".writing": "an unfinished video, left when the recording program crashed. Repair it with a tool such as "
+    "untrunc and save it without '.writing'",
+    ".mjpeg": "a raw MJPEG stream, which has no index of its frames. Put it into an MP4 of the same name, "
+    "frame for frame: ffmpeg -i NAME.mjpeg -c copy NAME.mp4",
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,15 @@ class Folder:
         except InputError:
             return False
 
+    def unusable_video(self, *stems: str) -> str | None:
+        """What is wrong with a video under one of these names, unless a usable one stands in for it."""
+        usable = {path.stem.lower() for path in self.matching(*VIDEO_PATTERNS)}
+        for suffix, fault in UNUSABLE_VIDEOS.items():
+            for path in self.matching(*(stem + middle + suffix for stem in stems for middle in ("", ".*"))):
+                if path.name.lower().split(".")[0] not in usable:
+                    return f"{path}: {fault}. Or move it out, to do without it."
+        return None
+
     def only_video(self, ignoring: Iterable[str] = ()) -> Video | None:
         ignored = self.matching(*ignoring)
         paths = [path for path in self.matching(*VIDEO_PATTERNS) if path not in ignored]
@@ -71,6 +87,8 @@ class Folder:
             )
         if not paths and (unfinished := self.find(*UNFINISHED_PATTERNS)):
             raise InputError(f"{unfinished}: this download has not finished.")
+        if not paths and (fault := self.unusable_video("*")):
+            raise InputError(fault)
         return Video((paths[0],)) if paths else None
 
 

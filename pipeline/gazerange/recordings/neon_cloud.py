@@ -8,9 +8,10 @@ import pandas as pd
 
 from gazerange.camera import Camera
 from gazerange.errors import InputError
-from gazerange.recordings import streams
+from gazerange.recordings import neon_player, streams
 from gazerange.recordings.folder import Folder, read_json
 from gazerange.recordings.recording import Recording
+from gazerange.recordings.time_order import frame_times
 from gazerange.recordings.video import Video
 from gazerange.tables import Column, read_first_row, read_table
 
@@ -27,6 +28,7 @@ SPAN = {
 }
 FIXATIONS = {"fixation_id": Column(["fixation id"], "integer")} | SPAN
 EVENTS = TIME | {"name": Column(["name"], "text")}
+ANNOTATIONS = TIME | {"name": Column(["label"], "text")}
 GYRO = {f"gyro_{axis}_deg_s": Column([f"gyro {axis} [deg/s]"], "number") for axis in "xyz"}
 EYE_STATES = {
     name: Column(headers, "number")
@@ -58,27 +60,32 @@ def read(folder: Folder) -> Recording:
     gaze_path = folder.require("gaze.csv", "gaze_positions.csv")
     times_path, video = _scene(folder)
     _refuse_mixed_recordings(gaze_path, times_path)
-    info = read_json(folder.find("info.json"))
+    info_path = folder.find("info.json")
+    info = read_json(info_path)
     format_name = _format_name(folder, info)
-    fixations_path, events_path = folder.find("fixations.csv"), folder.find("events.csv")
+    fixations_path = folder.find("fixations.csv")
+    events, event_paths = _read_events(folder)
     blinks_path, lens_path = folder.find("blinks.csv"), folder.find("scene_camera.json", "calibration.json")
     eyes_path, imu_path = folder.find("3d_eye_states.csv"), folder.find("imu.csv")
-    tables = (gaze_path, times_path, fixations_path, events_path, blinks_path, lens_path, eyes_path, imu_path)
-    return Recording(
+    tables = (gaze_path, times_path, fixations_path, blinks_path, lens_path, eyes_path, imu_path)
+    recording = Recording(
         path=folder.path,
         format=format_name,
         gaze=_read_gaze(gaze_path, blinks_path),
-        frame_times_ns=streams.frame_times(times_path, read_table(times_path, TIME)["timestamp_ns"], video),
+        frame_times_ns=frame_times(times_path, read_table(times_path, TIME)["timestamp_ns"], video),
         video=video,
         fixations=_read_fixations(fixations_path) if fixations_path else None,
-        events=_read_events(events_path) if events_path else streams.event_table(),
+        events=events,
         camera=_read_camera(lens_path) if lens_path else None,
         wearer=str(info.get("wearer_name") or "") or None,
-        files=(*(video.paths if video else ()), *filter(None, tables)),
+        files=(*(video.paths if video else ()), *filter(None, tables), *event_paths),
         read_eye_states=partial(_read_eye_states, eyes_path),
         read_imu=partial(_read_imu, imu_path, is_neon=format_name != "invisible-cloud"),
         usual_size_px=INVISIBLE_SIZE_PX if format_name == "invisible-cloud" else streams.NEON_SIZE_PX,
     )
+    if format_name == "neon-player" and folder.find("gaze.csv"):  # version 6
+        return neon_player.with_exported_offset(recording, fixations_path, info_path)
+    return recording
 
 
 def _scene(folder: Folder) -> tuple[Path, Video | None]:
@@ -121,9 +128,16 @@ def _read_fixations(path: Path) -> pd.DataFrame | None:
     return streams.fixation_table(path, table["fixation_id"], table["start_ns"], table["end_ns"])
 
 
-def _read_events(path: Path) -> pd.DataFrame:
-    table = read_table(path, EVENTS)
-    return streams.event_table(table["timestamp_ns"], table["name"])
+def _read_events(folder: Folder) -> tuple[pd.DataFrame, list[Path]]:
+    layouts = dict.fromkeys(folder.matching("events.csv"), EVENTS)
+    if folder.has_column("annotations.csv", "timestamp [ns]") and folder.has_column(
+        "annotations.csv", "label"
+    ):
+        layouts[folder.require("annotations.csv")] = ANNOTATIONS  # Neon Player's, before version 6
+    events = streams.event_table()
+    for path, columns in layouts.items():
+        events = streams.joined_events(events, read_table(path, columns))
+    return events, list(layouts)
 
 
 def _read_camera(path: Path) -> Camera:

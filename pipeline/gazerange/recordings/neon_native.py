@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from pupil_labs.neon_recording import NeonRecording
 
-from gazerange.arrays import Ints
 from gazerange.camera import Camera
 from gazerange.errors import InputError
-from gazerange.recordings import streams
+from gazerange.recordings import neon_player, streams
 from gazerange.recordings.folder import Folder, read_json
 from gazerange.recordings.recording import Recording
+from gazerange.recordings.time_order import joined_frame_times
 from gazerange.recordings.video import Video
 from gazerange.times import NO_MATCH, nearest_sample
 
@@ -58,10 +58,11 @@ def read(folder: Folder) -> Recording:
     events, lens_path = _stream(folder, "events"), folder.find("calibration.bin")
     # A .dtype file says how its stream's bytes are read.
     stream_paths = dict.fromkeys(folder.matching(*chain(*STREAM_FILES.values()), "*.dtype"))
-    return Recording(
+    listed_ns = [np.fromfile(path, "<i8") for path in time_paths]
+    recording = Recording(
         path=folder.path,
         format="neon-native",
-        frame_times_ns=_frame_times(time_paths, video),
+        frame_times_ns=joined_frame_times(time_paths, listed_ns, video, MAX_SPARE_FRAME_TIMES),
         video=video,
         gaze=_read_gaze(folder),
         fixations=_read_fixations(folder),
@@ -73,6 +74,7 @@ def read(folder: Folder) -> Recording:
         read_imu=partial(_read_imu, folder),
         usual_size_px=streams.NEON_SIZE_PX,
     )
+    return neon_player.with_additions(recording)
 
 
 def _part_number(path: Path) -> int:
@@ -93,20 +95,6 @@ def _scene(folder: Folder) -> tuple[Video | None, list[Path]]:
     filmed = [path.stem for path in video_paths if path.stat().st_size > EMPTY_VIDEO_BYTES]
     time_paths = [path for path in time_paths if path.stat().st_size or path.stem in filmed] or time_paths
     return Video(tuple(folder.require(path.with_suffix(".mp4").name) for path in time_paths)), time_paths
-
-
-def _frame_times(time_paths: list[Path], video: Video | None) -> Ints:
-    parts = []
-    for position, path in enumerate(time_paths):
-        times_ns = np.fromfile(path, "<i8")
-        part = Video((video.paths[position],)) if video else None
-        if part and len(times_ns) - part.frame_count <= min(MAX_SPARE_FRAME_TIMES, part.frame_count // 2):
-            times_ns = times_ns[: part.frame_count]
-        parts.append(streams.frame_times(path, times_ns, part))
-    joined = np.concatenate(parts)
-    if (np.diff(joined) < 0).any():
-        raise InputError(f"{time_paths[0].parent}: the parts overlap in time. Are they of one recording?")
-    return joined
 
 
 def _stream(folder: Folder, name: str) -> Any:

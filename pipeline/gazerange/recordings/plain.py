@@ -43,6 +43,10 @@ def read(folder: Folder) -> Recording:
     video, events_path = folder.only_video(), folder.find("events.csv")
     frames_ns = video.own_times_ns() - video.own_times_ns()[0] if video else streams.NO_FRAMES
     gaze = read_table(gaze_path, TIMES | POINT | FLAGS)
+    # Some trackers write 0,0 while the eye is lost. No real gaze rests on that exact point.
+    at_origin = (gaze["x"] == 0) & (gaze["y"] == 0)
+    if (at_origin & at_origin.shift(fill_value=False)).any():
+        gaze = gaze.assign(x=gaze["x"].mask(at_origin), y=gaze["y"].mask(at_origin))
     if len(gaze) > 1 and gaze[["x", "y"]].abs().max(axis=1).quantile(0.9) <= 1.5:
         raise InputError(
             f"{gaze_path}: x and y are fractions. Give pixels from the picture's top-left corner."

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gazerange.arrays import Bools, Floats, Ints
 from gazerange.errors import InputError
-from gazerange.recordings.video import Video
+from gazerange.recordings.time_order import check_gaze_clock
 from gazerange.times import NO_MATCH, NS_PER_S, containing_interval
 
 NO_FRAMES: Ints = np.empty(0, dtype=np.int64)
@@ -58,22 +58,9 @@ def gaze_table(
         "worn": np.full(len(x), worn, dtype=bool),
         "blink": np.full(len(x), blink, dtype=bool),
     }
-    return in_time_order(pd.DataFrame(columns))
-
-
-def frame_times(path: Path, times_ns: ArrayLike, video: Video | None) -> Ints:
-    """The times that `path` lists, sorted and checked against the video."""
-    times = np.sort(np.asarray(times_ns, dtype=np.int64))
-    if not len(times):
-        raise InputError(f"{path}: has no frame times. Export or copy it again.")
-    if video is None or video.frame_count == len(times):
-        return times
-    if video.frame_count == len(distinct := np.unique(times)):
-        return distinct
-    raise InputError(
-        f"{path}: has {len(times)} timestamps, but {video.paths[0].name} has {video.frame_count} frames. "
-        "One of them was cut, converted or taken from another recording."
-    )
+    gaze = pd.DataFrame(columns)
+    check_gaze_clock(path, gaze)
+    return in_time_order(gaze)
 
 
 def fixation_table(
@@ -97,6 +84,11 @@ def event_table(times_ns: ArrayLike = (), names: ArrayLike = ()) -> pd.DataFrame
     return (
         pd.DataFrame(columns).drop_duplicates().sort_values("timestamp_ns", kind="stable", ignore_index=True)
     )
+
+
+def joined_events(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    both = pd.concat([first, second])
+    return event_table(both["timestamp_ns"], both["name"])
 
 
 def during(times_ns: ArrayLike, starts_ns: ArrayLike, ends_ns: ArrayLike) -> Bools:
