@@ -60,5 +60,6 @@ def add_recording(
     )
     run.write_tables(name, frames.reindex(columns=FRAME_COLUMNS), spans.reindex(columns=FIXATION_COLUMNS))
     defaults = {"path": run.folder.parent / "recordings" / name, "participant": name, "frames": len(auto)}
+    defaults["fixations"] = len(spans)
     run.manifest.recordings[name] = RecordingEntry(**defaults | entry)
     run.write_manifest()

@@ -19,6 +19,7 @@ COMMANDS = [
     "teach",
     "label",
     "rerun",
+    "locate",
     "annotate",
     "validate",
     "review",

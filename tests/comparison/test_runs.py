@@ -10,7 +10,6 @@ from gazerange import GazerangeError, InputError
 from gazerange.detections import Detection
 from gazerange.host import Host
 from gazerange.inference import asking, desk
-from gazerange.labelling import batch
 from gazerange.runs.manual import manual_path, write_fixation_choices
 from gazerange.scenes.scene import Scene
 from support import make_recording
@@ -134,8 +133,6 @@ def test_a_paper_run_is_swept_below_its_own_threshold_without_a_detector(tmp_pat
             tmp_path / "data" / name, [(20, 20)] * 4 + [(200, 200)] * 6, fixations=SPANS, wearer=name
         )
     monkeypatch.setattr(asking, "model_folder", lambda pin: None)
-    monkeypatch.setattr(batch, "choose_device", lambda: "cpu")
-    monkeypatch.setattr(batch, "choose_precision", lambda device: "float32")
     monkeypatch.setattr(desk, "load_model", lambda *_: WeakDetector())
     run = gazerange.label(tmp_path / "data", WORDS, tmp_path / "a", method="paper")
     annotate(run, "P1")

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 import gazerange
 from gazerange.errors import GazerangeError, InputError
-from gazerange.labelling import run_folder
+from gazerange.runs import publishing
 from gazerange.scenes.loading import load_scene
 from support import gazerange_command, make_recording, writable_copy
 
@@ -212,7 +212,7 @@ def test_recordings_are_added_under_lasting_names_but_settings_are_never_mixed(t
     }
     with pytest.raises(InputError, match="also holds 'desk'"):
         label(twin, FIXED.replace("far", "near"))
-    assert list(label([twin, desk], FIXED.replace("far", "near")).recordings) == ["elsewhere_desk", "desk"]
+    assert list(label([twin, desk], FIXED.replace("far", "near")).recordings) == ["desk", "elsewhere_desk"]
 
 
 def test_fixations_that_people_have_labelled_never_change(tmp_path, desk, label):
@@ -232,7 +232,7 @@ def test_fixations_that_people_have_labelled_never_change(tmp_path, desk, label)
 
 
 def test_a_second_labelling_into_one_folder_is_refused(tmp_path, desk, label, monkeypatch):
-    monkeypatch.setattr(run_folder, "LOCK_WAIT_S", 0.05)
+    monkeypatch.setattr(publishing, "LOCK_WAIT_S", 0.05)
     with FileLock(tmp_path / "run" / ".lock"), pytest.raises(InputError, match="another gazerange"):
         label(desk)
     assert not (tmp_path / "run" / "desk").exists()
@@ -254,8 +254,8 @@ def test_a_read_only_or_full_disk_is_named_and_harms_nothing(
     label(desk)
     before = {path: path.read_bytes() for path in (tmp_path / "run").rglob("*.*") if path.name != ".lock"}
 
-    def refuse(*_, **__):
-        raise OSError(code, os.strerror(code))
+    def refuse(path, *_, **__):
+        raise OSError(code, os.strerror(code), str(path))
 
     monkeypatch.setattr(Path, method, refuse)
     with pytest.raises((GazerangeError, OSError), match=message) as raised:

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,9 +14,9 @@ from gazerange_flows.terminal import (
     RecordingsOption,
     WorkersOption,
     exit_on,
-    print_json,
     print_table,
     progress_bar,
+    stderr,
     stdout,
 )
 
@@ -58,13 +59,15 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Label every frame and fixation near, middle or far."""
+    from gazerange.files import read_text
     from gazerange.recordings.discovery import find_recordings
+    from gazerange.runs.layout import MANIFEST_NAME
     from gazerange.scenes.loading import load_scene
     from gazerange_flows.flows import run_flow
 
     # A mistake is reported before Prefect takes seconds to start.
     load_scene(scene)
-    find_recordings(paths)
+    named = find_recordings(paths).values()
     with progress_bar() as progress:
         run = run_flow(
             "label",
@@ -86,11 +89,13 @@ def command(
             prefect_api=prefect_api,
         )
     if as_json:
-        print_json(run.manifest)
+        typer.echo(json.dumps(json.loads(read_text(run.folder / MANIFEST_NAME)), indent=2))
     else:
         print_summary(run)
-    entries = run.manifest.recordings.items()
-    exit_on([f"{name} was not labelled. {entry.error}" for name, entry in entries if entry.error])
+    failed = {name: entry for name, entry in run.manifest.recordings.items() if entry.error}
+    if earlier := [name for name, entry in failed.items() if entry.path not in named]:
+        stderr.print(f"Still without labels from an earlier attempt: {', '.join(earlier)}.")
+    exit_on([f"{name} was not labelled. {failed[name].error}" for name in failed if name not in earlier])
 
 
 def print_summary(run: "Run") -> None:

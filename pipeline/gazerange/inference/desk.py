@@ -13,6 +13,7 @@ import av
 import numpy as np
 
 from gazerange.arrays import Image
+from gazerange.hashing import check_unchanged
 from gazerange.inference.recipe import Footage, Recipe
 from gazerange.models.detectors import Detector, Precision, load_detector
 from gazerange.models.device import choose_device
@@ -60,6 +61,7 @@ class Question(ABC):
 @dataclass
 class Effort:
     model_calls: Counter[str] = field(default_factory=Counter)
+    devices: set[str] = field(default_factory=set)
     loading_s: float = 0.0
     loading_cpu_s: float = 0.0
     worker_cpu_s: float = 0.0  # spent in other processes
@@ -67,6 +69,7 @@ class Effort:
 
     def add(self, other: "Effort") -> None:
         self.model_calls += other.model_calls
+        self.devices |= other.devices
         self.loading_s += other.loading_s
         self.loading_cpu_s += other.loading_cpu_s
         self.worker_cpu_s += other.worker_cpu_s
@@ -92,6 +95,7 @@ class Desk:
         key = question.key(self.recipe, self.footage)
         if (stored := self.recipe.store.get(key)) is None:
             stored = question.answer(frames or self.frames(question.frame_indices), self)
+            check_unchanged(self.footage.versions)
             self.recipe.store.put(key, stored)
         return stored
 
@@ -113,6 +117,7 @@ class Desk:
     def _model(self, role: str, uses: int) -> Any:
         self.effort.model_calls[role] += uses
         with self.effort.loading():
+            self.effort.devices.add(choose_device())
             return load_model(
                 role, self.recipe.models[role], self.recipe.method == "fast", self.recipe.precision
             )

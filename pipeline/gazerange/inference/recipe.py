@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gazerange.errors import InputError
-from gazerange.files import sha256_of
+from gazerange.hashing import Versions, file_hash, versions_of
 from gazerange.labels import Method
 from gazerange.models.detectors import Precision, check_phrases
 from gazerange.models.lock import resolve
@@ -28,10 +28,12 @@ class Footage:
 
     video: Video
     sha256: str
+    versions: Versions = field(default_factory=dict)  # of its files when they were hashed
 
     @classmethod
-    def of(cls, video: Video, hash_of: Callable[[Path], str] = sha256_of) -> "Footage":
-        return cls(video, "+".join(map(hash_of, video.paths)))
+    def of(cls, video: Video, store: Store | None = None) -> "Footage":
+        versions = versions_of(video.paths)
+        return cls(video, "+".join(file_hash(path, store) for path in video.paths), versions)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import contextvars
 import errno
 import logging
-import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,84 +11,110 @@ from functools import partial
 from importlib.metadata import version
 
 from gazerange.errors import GazerangeError, InputError, explain
-from gazerange.files import sha256_of
 from gazerange.host import this_host
-from gazerange.inference.recipe import Recipe, footage_of_examples
+from gazerange.inference.recipe import Footage, Recipe, footage_of_examples
 from gazerange.labelling.job import RecordingJob, write_wearer_tables
-from gazerange.labelling.run_folder import earlier_run, locked, set_aside, still_valid
+from gazerange.labelling.run_folder import check_destination, earlier_run, entries_to_keep
 from gazerange.models.detectors import Precision
-from gazerange.models.device import choose_device
-from gazerange.models.precision import choose_precision
+from gazerange.models.precision import default_precision
 from gazerange.progress import Progress
+from gazerange.recordings.identity import with_one_spelling
+from gazerange.recordings.names import comparable
 from gazerange.runner import Runner
 from gazerange.runs.manifest import Manifest, RecordingEntry
+from gazerange.runs.publishing import changing, check_replaceable, publish
 from gazerange.runs.run import Run
-from gazerange.store import Store
 
 LIBRARIES = ("gazerange", "torch", "transformers", "av", "opencv-python-headless", "numpy", "pandas")
-UNFINISHED = "Not labelled yet. Run the same command again."
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 log = logging.getLogger(__name__)
 
 
 def label_into(run: Run, precision: Precision | None, runner: Runner, progress: Progress) -> Run:
-    """Carry out `run.manifest`, whose entries so far give only paths and what the user said of them."""
+    """Carry out `run.manifest`, whose entries so far give only paths and what the user said of them.
+
+    The folder's tables and run.json change only at the end, together.
+    """
     manifest = run.manifest
-    examples = footage_of_examples(manifest.scene) if "matcher" in manifest.models else {}
-    manifest.examples_sha256 = {str(path): footage.sha256 for path, footage in examples.items()}
-    manifest.libraries, manifest.host = {name: version(name) for name in LIBRARIES}, this_host()
+    check_destination(run)
     batch = _Batch(run, runner, progress)
     batch.check()
-    with locked(run):
+    uses_examples = "matcher" in manifest.models
+    examples = (
+        footage_of_examples(manifest.scene, partial(Footage.of, store=run.store)) if uses_examples else {}
+    )
+    manifest.examples_sha256 = {path: footage.sha256 for path, footage in examples.items()}
+    manifest.libraries, manifest.host = {name: version(name) for name in LIBRARIES}, this_host()
+    with changing(run.folder) as staged:
         earlier = earlier_run(run.folder)
-        _choose_hardware(manifest, earlier, precision)
-        valid = still_valid(earlier, manifest)
-        if earlier:
-            manifest.detections_sha256 = {
-                name: sha256 for name, sha256 in earlier.manifest.detections_sha256.items() if name in valid
-            }
-        manifest.recordings = valid | {
-            name: entry.as_given(error=batch.errors.get(name, UNFINISHED))
-            for name, entry in manifest.recordings.items()
-            if name in batch.errors or name not in valid
-        }
-        batch.add_companions(valid)
-        store = Store(run.folder / manifest.store)
-        batch.label(
-            Recipe(manifest.scene, manifest.method, manifest.models, manifest.precision, store, examples)
+        check_replaceable(run.folder, manifest.recordings)  # now as well, before hours of work
+        _choose_precision(manifest, earlier, precision, runner)
+        kept = entries_to_keep(earlier, manifest)
+        batch.add_companions(kept)
+        recipe = Recipe(
+            manifest.scene, manifest.method, manifest.models, manifest.precision, run.store, examples
         )
+        batch.label(recipe, earlier)
+        _gather_entries(manifest, earlier, kept, batch)
+        for jobs in batch.jobs_by_wearer():
+            write_wearer_tables(run, Run(staged, manifest), jobs)
+        publish(run.folder, manifest)
     return run
 
 
-def _choose_hardware(manifest: Manifest, earlier: Run | None, precision: Precision | None) -> None:
+def _choose_precision(
+    manifest: Manifest, earlier: Run | None, asked: Precision | None, runner: Runner
+) -> None:
     """A run keeps its precision: its store stays good, and relabelling need not import torch."""
     if not manifest.models:
         return
     if earlier and earlier.manifest.device and earlier.manifest.method == manifest.method:
-        manifest.device, usual = earlier.manifest.device, earlier.manifest.precision
-    else:
-        manifest.device = choose_device()
-        usual = choose_precision(manifest.device)
-    manifest.precision = "float32" if manifest.method == "paper" else precision or usual
+        manifest.device, asked = earlier.manifest.device, asked or earlier.manifest.precision
+    if manifest.method == "paper":
+        asked = "float32"
+    if asked is None or manifest.device is None:
+        # A worker is asked, since this computer may only be the one that submits the work.
+        [(manifest.device, usual)] = runner.map(default_precision, [None])
+        asked = asked or usual
+    manifest.precision = asked
+
+
+def _gather_entries(
+    manifest: Manifest, earlier: Run | None, kept: dict[str, RecordingEntry], batch: "_Batch"
+) -> None:
+    """Put into the manifest the recordings that were kept, those labelled now, and those that failed."""
+    before = earlier.manifest.recordings if earlier else {}
+    done = {name: job for name, job in batch.jobs.items() if name not in batch.errors}
+    entries = before | manifest.recordings | {name: job.entry for name, job in done.items()}
+    for name, error in batch.errors.items():
+        entries[name] = (manifest.recordings | kept)[name].failed(error, before.get(name))
+    spellings = with_one_spelling([entry.participant for entry in entries.values()])
+    for entry, participant in zip(entries.values(), spellings, strict=True):
+        entry.participant = participant
+    manifest.recordings = entries
+    hashes = earlier.manifest.detections_sha256 if earlier and manifest.detections else {}
+    manifest.detections_sha256 = {name: hashes[name] for name in kept if name in hashes} | {
+        name: job.detections_sha256 for name, job in done.items() if job.detections
+    }
+    if devices := {device for job in done.values() for device in job.devices}:
+        manifest.device = ", ".join(sorted(devices))
 
 
 class _Batch:
-    """run.json is rewritten only as recordings finish, so an early failure leaves the old one whole."""
-
     def __init__(self, run: Run, runner: Runner, progress: Progress) -> None:
         self.run, self.runner, self.progress = run, runner, progress
         self.jobs: dict[str, RecordingJob] = {}
         self.errors: dict[str, str] = {}
         self.all_bad_input = True
         self.shares_done: dict[str, float] = {}
-        self.writing = threading.Lock()
 
     def check(self) -> None:
         """Open and check everything first, so that faults are known before the long run."""
         manifest = self.run.manifest
         for name, entry in manifest.recordings.items():
             with self._on_its_own(name):
-                self.jobs[name] = RecordingJob.checked(name, entry, manifest)
+                self.jobs[name] = RecordingJob.checked(name, entry, self.run)
         self._raise_if_nothing_is_left()
         for name, job in self.jobs.items():
             for warning in job.entry.warnings:
@@ -103,18 +128,18 @@ class _Batch:
                 "Give a folder that holds <recording>.jsonl for each."
             )
 
-    def add_companions(self, finished: dict[str, RecordingEntry]) -> None:
+    def add_companions(self, kept: dict[str, RecordingEntry]) -> None:
         """Take up the same wearers' other recordings, since one vergence fit serves them all."""
-        wearers = {job.entry.participant for job in self.jobs.values()}
-        for name, entry in finished.items():
-            if entry.participant in wearers and name not in self.jobs and name not in self.errors:
+        wearers = {comparable(job.entry.participant) for job in self.jobs.values()}
+        for name, entry in kept.items():
+            if entry.error is None and comparable(entry.participant) in wearers:
                 with suppress(InputError):  # one that is out of reach stays as it is
-                    job = RecordingJob.checked(name, entry, self.run.manifest)
-                    if job.has_eye_states:
+                    job = RecordingJob.checked(name, entry, self.run)
+                    if job.has_vergence:
                         self.jobs[name] = job
 
-    def label(self, recipe: Recipe) -> None:
-        steps = [partial(self._label_one, job, recipe) for job in self.jobs.values()]
+    def label(self, recipe: Recipe, earlier: Run | None) -> None:
+        steps = [partial(self._label_one, job, recipe, earlier) for job in self.jobs.values()]
         if self.runner.concurrency == 1:
             for step in steps:
                 step()
@@ -127,30 +152,17 @@ class _Batch:
                 pool.shutdown(wait=False, cancel_futures=True)
         self._raise_if_nothing_is_left()
 
+    def jobs_by_wearer(self) -> list[list[RecordingJob]]:
         wearers = defaultdict(list)
         for name, job in self.jobs.items():
             if name not in self.errors:
                 wearers[job.entry.participant].append(job)
-        for jobs in wearers.values():
-            if len(jobs) > 1:
-                write_wearer_tables(self.run, jobs)
-        for name, error in self.errors.items():
-            self.run.manifest.recordings[name] = self.run.manifest.recordings[name].as_given(error=error)
-            set_aside(self.run, name)
-        self.run.write_manifest()
+        return list(wearers.values())
 
-    def _label_one(self, job: RecordingJob, recipe: Recipe) -> None:
+    def _label_one(self, job: RecordingJob, recipe: Recipe, earlier: Run | None) -> None:
         report = partial(self._report, job.name)
         with self._on_its_own(job.name):
-            self.runner.call(job.name, lambda: job.label(self.run, recipe, self.runner, report))
-            with self.writing:
-                manifest = self.run.manifest
-                manifest.recordings[job.name] = job.entry
-                if job.detections:
-                    manifest.detections_sha256[job.name] = sha256_of(job.detections)
-                if job.entry.model_calls and self.runner.concurrency == 1:
-                    manifest.device = choose_device()
-                self.run.write_manifest()
+            self.runner.call(job.name, lambda: job.label(recipe, earlier, self.runner, report))
         report(1.0)
 
     def _report(self, name: str, share: float) -> None:
@@ -164,11 +176,7 @@ class _Batch:
         try:
             yield
         except Exception as error:
-            unwritable = isinstance(error, OSError) and error.errno in (
-                errno.ENOSPC,
-                errno.EDQUOT,
-                errno.EROFS,
-            )
+            unwritable = isinstance(error, OSError) and error.errno in DISK_FAULTS
             if unwritable or (isinstance(error, GazerangeError) and not isinstance(error, InputError)):
                 raise  # a full disk or a missing model would fail every other recording too
             log.debug("%s failed", name, exc_info=True)
@@ -176,6 +184,7 @@ class _Batch:
             self.all_bad_input &= isinstance(error, InputError)
 
     def _raise_if_nothing_is_left(self) -> None:
-        if self.jobs.keys() <= self.errors.keys():
+        asked = self.run.manifest.recordings
+        if asked.keys() <= self.errors.keys():
             kind = InputError if self.all_bad_input else GazerangeError
             raise kind("\n".join(dict.fromkeys(self.errors.values())))

@@ -13,6 +13,7 @@ import pandas as pd
 from gazerange.arrays import Floats
 from gazerange.errors import InputError
 from gazerange.files import sha256_of
+from gazerange.hashing import Versions, check_unchanged, versions_of
 from gazerange.host import peak_memory_mb
 from gazerange.inference.asking import Asker
 from gazerange.inference.desk import Effort, Question
@@ -25,11 +26,12 @@ from gazerange.labels import DISTANCES, REASONS
 from gazerange.quality.checks import inspect
 from gazerange.quality.faults import NO_VIDEO
 from gazerange.recordings.discovery import open_recording
-from gazerange.recordings.identity import RecordingRow, identify
+from gazerange.recordings.identity import identify
 from gazerange.recordings.recording import Recording
 from gazerange.runner import Runner
-from gazerange.runs.corrections import with_final
-from gazerange.runs.manifest import Manifest, RecordingEntry
+from gazerange.runs.corrections import read_corrections, with_final
+from gazerange.runs.hashes import recording_hashes, video_hash
+from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.run import Run
 from gazerange.vergence.second_opinion import frame_vergence_deg, second_opinion
 
@@ -41,49 +43,63 @@ log = logging.getLogger(__name__)
 @dataclass
 class RecordingJob:
     name: str
+    run: Run
     recording: Recording
     entry: RecordingEntry
     detections: Path | None
+    versions: Versions  # of its files when they were opened
     checking_s: float
     frames: pd.DataFrame = field(init=False)
     fixations: pd.DataFrame = field(init=False)
+    detections_sha256: str = ""
+    devices: set[str] = field(default_factory=set)
 
     @classmethod
-    def checked(cls, name: str, given: RecordingEntry, manifest: Manifest) -> "RecordingJob":
-        start_s = time.perf_counter()
-        recording = open_recording(given.path)
+    def checked(cls, name: str, given: RecordingEntry, run: Run) -> "RecordingJob":
+        start_s, manifest = time.perf_counter(), run.manifest
+        recording = open_recording(given.path).with_gaze_in(given.gaze_in)
+        versions = versions_of(recording.files)
         if manifest.scene.rule != "fixed" or not len(recording.frame_times_ns):
             recording.require_video()
         result = inspect(recording.with_gaze_offset(given.gaze_offset_px))
         if result.errors:
             raise InputError(result.errors[0])
-        identity = identify(
-            recording, {name: RecordingRow(given.participant, given.session, given.task)}, name
-        )
         entry = RecordingEntry(
             path=given.path,
             format=recording.format,
+            gaze_in=given.gaze_in,
             gaze_offset_px=given.gaze_offset_px,
             warnings=[warning for warning in result.warnings if warning != NO_VIDEO],
-            **identity._asdict(),
+            **identify(recording, {name: given.row}, name)._asdict(),
         )
         detections = detections_file(manifest.detections, name) if manifest.detections else None
-        return cls(name, recording, entry, detections, time.perf_counter() - start_s)
+        return cls(name, run, recording, entry, detections, versions, time.perf_counter() - start_s)
 
     @cached_property
-    def hashes(self) -> dict[Path, str]:
-        return {path: sha256_of(path) for path in self.recording.files}
-
-    @property
-    def has_eye_states(self) -> bool:
-        return self.recording.read_eye_states() is not None
+    def hashes(self) -> dict[str, str]:
+        return recording_hashes(self.recording, self.run.store)
 
     @property
     def footage(self) -> Footage | None:
         video = self.recording.video
-        return Footage.of(video, self.hashes.__getitem__) if video else None
+        return Footage(video, video_hash(self.hashes), self.versions) if video else None
 
-    def label(self, run: Run, recipe: Recipe, runner: Runner, report: Callable[[float], None]) -> None:
+    @property
+    def has_vergence(self) -> bool:
+        return bool(np.isfinite(self.vergence_deg).any())
+
+    @cached_property
+    def vergence_deg(self) -> Floats | float:
+        try:
+            return frame_vergence_deg(self.recording)
+        except InputError as error:  # the labels themselves do not depend on it
+            self.entry.warnings.append(f"No second opinion from the eyes. {error}")
+            log.warning("%s: %s", self.name, self.entry.warnings[-1])
+            return np.nan
+
+    def label(
+        self, recipe: Recipe, earlier: Run | None, runner: Runner, report: Callable[[float], None]
+    ) -> None:
         start_s, start_cpu_s = time.perf_counter() - self.checking_s, time.process_time()
         survey_share = SURVEY_SHARES[recipe.method] if recipe.models else 1.0
 
@@ -91,19 +107,20 @@ class RecordingJob:
             report(survey_share + share * (1 - survey_share) if kind.uses_models else share * survey_share)
 
         report(0.0)
+        kept = fixations_to_keep(earlier, self.name, self.recording, self.hashes)
         effort, footage, entry = Effort(), self.footage, self.entry
         asker = Asker(recipe, footage, runner, effort, on_progress) if footage else None
         stages = Stages(self.recording, recipe, asker, self.detections)
         surveyed = stages.survey()
-        self.fixations = fixations_to_keep(run, self.name, self.recording, stages.fixations(surveyed.motion))
+        self._choose_fixations(stages.fixations(surveyed.motion), kept)
         frames = stages.frames(surveyed, self.fixations, entry.gaze_offset_px)
         findings = stages.findings(frames, surveyed.motion)
-        self.frames = stages.labelled(frames, findings).assign(vergence_deg=self._vergence_deg())
-        write_wearer_tables(run, [self])
+        self.frames = stages.labelled(frames, findings).assign(vergence_deg=self.vergence_deg)
+        read_corrections(self.run.folder, self.name, self.fixations)  # a fault in them is this recording's
+        check_unchanged(self.versions)
 
-        entry.sha256 = {
-            name_within(path, self.recording.path): sha256 for path, sha256 in self.hashes.items()
-        }
+        self.detections_sha256 = sha256_of(self.detections) if self.detections else ""
+        self.devices, entry.sha256 = effort.devices, self.hashes
         entry.frames, entry.fixations, entry.table3 = len(frames), len(self.fixations), findings.table3
         labels, reasons = (self.frames[column].value_counts() for column in ("auto", "reason"))
         entry.labels = {distance: int(labels.get(distance, 0)) for distance in DISTANCES}
@@ -114,27 +131,21 @@ class RecordingJob:
         entry.cpu_s = round(time.process_time() - start_cpu_s + effort.worker_cpu_s - effort.loading_cpu_s, 3)
         entry.peak_memory_mb = round(max(effort.peak_memory_mb, peak_memory_mb()))
 
-    def _vergence_deg(self) -> Floats | float:
-        try:
-            return frame_vergence_deg(self.recording)
-        except InputError as error:  # the labels themselves do not depend on it
-            self.entry.warnings.append(f"No second opinion from the eyes. {error}")
-            log.warning("%s: %s", self.name, self.entry.warnings[-1])
-            return np.nan
+    def _choose_fixations(self, found: pd.DataFrame, kept: pd.DataFrame | None) -> None:
+        self.fixations = found if kept is None else kept
+        if not np.array_equal(self.fixations[list(found)].to_numpy(np.int64), found.to_numpy(np.int64)):
+            log.warning(
+                "%s: its fixations have changed, but the run keeps those that people have labelled.",
+                self.name,
+            )
 
 
-def write_wearer_tables(run: Run, jobs: list[RecordingJob]) -> None:
-    """Write the tables of one wearer's recordings, with one vergence fit to them all."""
+def write_wearer_tables(run: Run, staged: Run, jobs: list[RecordingJob]) -> None:
+    """Stage the tables of one wearer's recordings, with one vergence fit to them all."""
     opinions, fit = second_opinion({job.name: job.frames for job in jobs})
     for job in jobs:
         opinion = opinions[job.name][["vergence_label", "vergence_confidence"]]
         frames = job.frames.join(opinion.round({"vergence_confidence": 3}))
         job.entry.vergence = fit
-        run.write_tables(
-            job.name, *with_final(run.folder, job.name, frames, fixation_table(frames, job.fixations))
-        )
-
-
-def name_within(path: Path, folder: Path) -> str:
-    """Some exports refer to a video outside their own folder."""
-    return (path.relative_to(folder) if path.is_relative_to(folder) else Path(path.name)).as_posix()
+        fixations = fixation_table(frames, job.fixations)
+        staged.write_tables(job.name, *with_final(run.folder, job.name, frames, fixations))

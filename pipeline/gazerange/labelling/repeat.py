@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from gazerange.errors import InputError
-from gazerange.labelling.batch import UNFINISHED, label_into
+from gazerange.labelling.batch import label_into
 from gazerange.labelling.run_folder import earlier_run
 from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
@@ -16,6 +16,7 @@ from gazerange.runs.run import Run
 
 # Corrections stay with the first run, so `final` is expected to differ.
 UNCOMPARED = ["final"]
+UNFINISHED = "Not labelled yet."  # how format 1 marks the recordings that a stopped labelling never reached
 
 
 class RecordingDifference(BaseModel):
@@ -38,10 +39,9 @@ def rerun(
 ) -> Repeat:
     """Label a run's recordings again into `out`, with its recorded pins, whatever models.lock says."""
     first, folder = Run.open(run), Path(out).resolve()
-    if (earlier := earlier_run(folder)) and not _is_unfinished_rerun(earlier, first):
+    if earlier_run(folder):
         raise InputError(f"{out} already holds a run, whose stored results would be reused. Use a new --out.")
-    if not first.recordings:
-        raise InputError(f"{first.folder}: none of its recordings was labelled")
+    _check_repeatable(first)
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         rerun_of=first.folder,
@@ -63,9 +63,17 @@ def rerun(
     )
 
 
-def _is_unfinished_rerun(earlier: Run, first: Run) -> bool:
-    entries = earlier.manifest.recordings.values()
-    return earlier.manifest.rerun_of == first.folder and any(entry.error == UNFINISHED for entry in entries)
+def _check_repeatable(run: Run) -> None:
+    errors = [entry.error or "" for entry in run.manifest.recordings.values()]
+    if any(error.startswith(UNFINISHED) for error in errors):
+        raise InputError(f"{run.folder}: its labelling is unfinished. The same `gazerange label` resumes it.")
+    if not run.recordings:
+        raise InputError(f"{run.folder}: none of its recordings was labelled")
+    for name, entry in run.recordings.items():
+        run.check_in_place(entry.path)
+        run.frame_labels(name, "frame_index")  # a damaged table is reported before the work
+    for path in run.manifest.examples_sha256:
+        run.check_in_place(path)
 
 
 def _difference(first: Run, second: Run, name: str) -> RecordingDifference:
@@ -76,17 +84,20 @@ def _difference(first: Run, second: Run, name: str) -> RecordingDifference:
     rows = pd.RangeIndex(max(len(old), len(new)))
     old, new = (table.astype("str").reindex(rows).fillna("") for table in (old, new))
     changes = (old != new).sum()
+    # Format 1 hashed fewer files, so a newly listed one counts only where it may explain a difference.
+    inputs = before | now if changes.any() else before
     return RecordingDifference(
         frames=len(rows),
         changed_labels=changes["auto"],
         changed_cells={str(column): count for column, count in changes.items() if count},
-        changed_inputs=sorted(key for key in before | now if before.get(key) != now.get(key)),
+        changed_inputs=sorted(key for key in inputs if before.get(key) != now.get(key)),
     )
 
 
 def _input_hashes(manifest: Manifest, name: str) -> dict[str, str]:
     detections = {str(manifest.detections): manifest.detections_sha256[name]} if manifest.detections else {}
-    return manifest.recordings[name].sha256 | manifest.examples_sha256 | detections
+    examples = {str(path): sha256 for path, sha256 in manifest.examples_sha256.items()}
+    return manifest.recordings[name].sha256 | examples | detections
 
 
 def _environment(manifest: Manifest) -> dict[str, str]:

@@ -1,42 +1,40 @@
 """Labelling into a folder that may hold earlier work, without harming it."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from gazerange.errors import InputError
-from gazerange.recordings.discovery import open_recording
+from gazerange.files import sha256_of
+from gazerange.labelling.given_detections import detections_file
+from gazerange.outputs import head_of, refuse_foreign_file, refuse_inside_recording
 from gazerange.recordings.names import comparable, unique_names
 from gazerange.recordings.recording import Recording
-from gazerange.runs.corrections import RUN_LOCK_NAME, corrections_path
+from gazerange.runs.corrections import corrections_path
+from gazerange.runs.hashes import are_other_videos
+from gazerange.runs.layout import FIXATION_TABLE_NAME, MANIFEST_NAME, OUTDATED_FOLDER, SCENE_NAME, TABLE_NAMES
+from gazerange.runs.locating import moved_recordings
 from gazerange.runs.manifest import Manifest, RecordingEntry
+from gazerange.runs.manifest_file import SCENE_TITLE, with_paths
 from gazerange.runs.manual import annotators, manual_path
-from gazerange.runs.run import FIXATION_TABLE_NAME, FRAME_TABLE_NAME, MANIFEST_NAME, Run
+from gazerange.runs.publishing import is_half_published
+from gazerange.runs.run import Run
 
-OUTDATED = ".outdated"
-LOCK_WAIT_S = 5  # the review page holds the lock for a moment; another labelling, for long
-SETTINGS = {"method", "scene", "detections", "examples_sha256", "models", "precision"}
-
-log = logging.getLogger(__name__)
+OWN_STARTS = ("timestamp,frame_index,auto,", "fixation_id,start_timestamp,", f"# {SCENE_TITLE}")
 
 
 def earlier_run(folder: Path) -> Run | None:
-    return Run.open(folder) if (folder / MANIFEST_NAME).exists() else None
+    return Run.open(folder) if (folder / MANIFEST_NAME).exists() or is_half_published(folder) else None
 
 
 def names_in(earlier: Run | None, found: dict[str, Path]) -> dict[str, Path]:
     """Recordings keep the names they have in the run, since people's labels are filed under them."""
     if earlier is None:
         return found
-    held = {
-        found[name] if name in found and _has_moved(earlier, name, found[name]) else entry.path: name
-        for name, entry in earlier.manifest.recordings.items()
-    }
+    moved = moved_recordings(earlier, found.values())
+    held = {moved.get(name, entry.path): name for name, entry in earlier.manifest.recordings.items()}
     taken = set(map(comparable, held.values()))
     apart = {path: name for name, path in unique_names([*held, *found.values()]).items()}
     return {
@@ -45,89 +43,88 @@ def names_in(earlier: Run | None, found: dict[str, Path]) -> dict[str, Path]:
     }
 
 
-def _has_moved(earlier: Run, name: str, path: Path) -> bool:
-    if earlier.manifest.recordings[name].path.exists():
-        return False
-    try:
-        return _fits_tables(earlier, name, open_recording(path))
-    except InputError:
-        return False
-
-
-@contextmanager
-def locked(run: Run) -> Iterator[None]:
+def check_destination(run: Run) -> None:
+    """Refuse to write among a recording's files, or over a file that gazerange did not write."""
     for name, entry in run.manifest.recordings.items():
         if (run.folder / name).is_relative_to(entry.path) or (run.folder / name) in entry.path.parents:
             raise InputError(
                 f"{run.folder}: results would be written among {entry.path}'s own files. Use another --out."
             )
-    lock = FileLock(run.folder / RUN_LOCK_NAME, timeout=LOCK_WAIT_S)
-    try:
-        run.folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"{run.folder}: another gazerange is labelling into this folder. Wait for it."
-        ) from None
-    except OSError as error:
-        raise InputError(f"{run.folder}: cannot be written ({error.strerror}). Use another --out.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+    for folder in (run.store.folder, *(run.folder / name for name in run.manifest.recordings)):
+        refuse_inside_recording(folder)
+    earlier = earlier_run(run.folder)
+    refuse_foreign_file(run.folder / SCENE_NAME, _is_own)
+    for name in run.manifest.recordings.keys() - (earlier.manifest.recordings if earlier else ()):
+        for table in TABLE_NAMES:
+            refuse_foreign_file(run.folder / name / table, _is_own)
 
 
-def still_valid(earlier: Run | None, manifest: Manifest) -> dict[str, RecordingEntry]:
-    """The earlier entries whose tables these settings would give too. A run never mixes settings."""
+def _is_own(path: Path) -> bool:
+    return head_of(path).startswith(tuple(start.encode() for start in OWN_STARTS))
+
+
+def entries_to_keep(earlier: Run | None, manifest: Manifest) -> dict[str, RecordingEntry]:
+    """The earlier recordings that are not labelled now, failed ones too. A run never mixes settings."""
     if earlier is None:
         return {}
-    if earlier.manifest.model_dump(include=SETTINGS) == manifest.model_dump(include=SETTINGS):
-        return earlier.recordings
-    if others := [name for name in earlier.recordings if name not in manifest.recordings]:
+    kept = {
+        name: entry for name, entry in earlier.manifest.recordings.items() if name not in manifest.recordings
+    }
+    labelled = [name for name in kept if name in earlier.recordings]
+    if labelled and not _have_same_settings(earlier.manifest, manifest, labelled):
         raise InputError(
-            f"{earlier.folder} also holds '{others[0]}', labelled with another scene, method or model. "
+            f"{earlier.folder} also holds '{labelled[0]}', labelled with another scene, method or model. "
             "Name all of its recordings, to relabel them together, or use another --out."
-        )
-    return {}
-
-
-def fixations_to_keep(run: Run, name: str, recording: Recording, fixations: pd.DataFrame) -> pd.DataFrame:
-    """`fixations`, unless people have labelled those that the run already has."""
-    by_people = [
-        corrections_path(run.folder, name),
-        *(manual_path(run, who, name) for who in annotators(run)),
-    ]
-    if not any(path.exists() for path in by_people) or not (tables := _latest_tables(run, name)):
-        return fixations
-    if not _fits_tables(run, name, recording):
-        raise InputError(
-            f"{recording.path}: people have labelled '{name}' in {run.folder}, and that was another "
-            "recording. Use another --out."
-        )
-    kept = tables.fixation_spans(name)
-    if not np.array_equal(kept.to_numpy(np.int64), fixations[kept.columns].to_numpy(np.int64)):
-        log.warning(
-            "%s: its fixations have changed, but the run keeps those that people have labelled.", name
         )
     return kept
 
 
-def set_aside(run: Run, name: str) -> None:
-    """Move a failed recording's earlier tables to where nobody takes them for this labelling's."""
-    for table in (FRAME_TABLE_NAME, FIXATION_TABLE_NAME):
-        if (run.folder / name / table).exists():
-            (run.folder / OUTDATED / name).mkdir(parents=True, exist_ok=True)
-            (run.folder / name / table).replace(run.folder / OUTDATED / name / table)
-
-
-def _latest_tables(run: Run, name: str) -> Run | None:
-    places = (run, Run(run.folder / OUTDATED, run.manifest))
-    return next((place for place in places if (place.folder / name / FIXATION_TABLE_NAME).exists()), None)
-
-
-def _fits_tables(run: Run, name: str, recording: Recording) -> bool:
-    """Whether any tables under this name are of this recording."""
-    tables = _latest_tables(run, name)
-    return not tables or np.array_equal(
-        tables.frame_labels(name, "timestamp")["timestamp"], recording.frame_times_ns
+def _have_same_settings(earlier: Manifest, manifest: Manifest, names: list[str]) -> bool:
+    """Files count by their content, wherever they now are."""
+    if _settings(earlier) != _settings(manifest):
+        return False
+    if manifest.detections is None or manifest.detections == earlier.detections:
+        return True
+    paths = {name: detections_file(manifest.detections, name) for name in names}
+    return all(
+        path.is_file() and sha256_of(path) == earlier.detections_sha256.get(name)
+        for name, path in paths.items()
     )
+
+
+def _settings(manifest: Manifest) -> object:
+    by_content = with_paths(manifest, lambda path: Path(manifest.examples_sha256.get(path, "")))
+    pins = {role: pin.identity for role, pin in manifest.models.items()}
+    return by_content.scene, pins, manifest.method, manifest.precision, manifest.detections is None
+
+
+def fixations_to_keep(
+    earlier: Run | None, name: str, recording: Recording, hashes: dict[str, str]
+) -> pd.DataFrame | None:
+    """The run's fixations if people have labelled them. Another recording under their name is refused."""
+    if earlier is None or name not in earlier.manifest.recordings:
+        return None
+    manual = (manual_path(earlier, annotator, name) for annotator in annotators(earlier))
+    if not any(path.exists() for path in (corrections_path(earlier.folder, name), *manual)):
+        return None
+    is_other = are_other_videos(earlier.manifest.recordings[name].sha256, hashes)
+    tables, fixations = _latest_tables(earlier, name), None
+    # Labelling again is the remedy for a damaged table, and people's files check their own times.
+    with suppress(InputError):
+        fixations = tables.fixation_spans(name)
+        times_ns = tables.frame_labels(name, "timestamp")["timestamp"]
+        is_other |= not np.array_equal(times_ns, recording.frame_times_ns)
+    if is_other:
+        raise InputError(
+            f"{recording.path}: people have labelled '{name}' in {earlier.folder}, and that was another "
+            "recording. Use another --out."
+        )
+    return fixations
+
+
+def _latest_tables(run: Run, name: str) -> Run:
+    """The recording's tables as a run of their own, even if it has since failed."""
+    has_tables = (run.folder / name / FIXATION_TABLE_NAME).exists()
+    entry = run.manifest.recordings[name].model_copy(update={"error": None})
+    manifest = run.manifest.model_copy(update={"recordings": {name: entry}})
+    return Run(run.folder if has_tables else run.folder / OUTDATED_FOLDER, manifest)

@@ -13,7 +13,7 @@ from gazerange.labels import Method
 from gazerange.models.detectors import Precision
 from gazerange.progress import Progress, silent
 from gazerange.recordings.discovery import Paths, find_recordings
-from gazerange.recordings.identity import read_recording_table
+from gazerange.recordings.identity import RecordingRow, read_recording_table
 from gazerange.runner import Runner
 from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.run import Run
@@ -60,18 +60,16 @@ def label(
     folders = names_in(earlier, find_recordings(paths))
     if gaze_offset_px and (recordings or len(folders) > 1):
         raise InputError("One gaze offset serves one recording. For several, use the table of --recordings.")
-    table = read_recording_table(recordings, folders) if recordings else {}
+    # What the user said of a recording holds until they say otherwise.
+    known = {name: entry.row for name, entry in earlier.manifest.recordings.items()} if earlier else {}
+    table = read_recording_table(recordings, folders, known) if recordings else {}
     entries = {}
     for name, path in folders.items():
-        # What the user said of a recording holds until they say otherwise.
-        known = earlier.manifest.recordings.get(name) if earlier else None
-        entries[name] = (known or RecordingEntry(path=path)).as_given(path)
-        if name in table:
-            entries[name] = entries[name].model_copy(update=vars(table[name]))
-        elif gaze_offset_px:
+        entries[name] = RecordingEntry(path=path, **vars((known | table).get(name, RecordingRow())))
+        if gaze_offset_px:
             entries[name].gaze_offset_px = gaze_offset_px
-        elif any(entries[name].gaze_offset_px):
-            log.info("%s keeps its gaze offset of %g, %g px.", name, *entries[name].gaze_offset_px)
+        elif name in known and entries[name].gaze_offset_px == known[name].gaze_offset_px != (0, 0):
+            log.info("%s keeps its gaze offset of %g, %g px.", name, *known[name].gaze_offset_px)
 
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),

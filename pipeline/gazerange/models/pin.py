@@ -1,10 +1,11 @@
 """What identifies a model exactly."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+
+from gazerange.paths import PortablePath
 
 
 def fixed_revision(revision: str) -> str:
@@ -24,7 +25,7 @@ class ModelPin(BaseModel):
     checked: bool = True  # whether `sha256` was computed from the file itself
     repository: str | None = None  # on the Hugging Face Hub, with `revision`...
     revision: Annotated[str, AfterValidator(fixed_revision)] | None = None
-    folder: Path | None = None  # ...or on this computer, with a hash of its settings and vocabulary
+    folder: PortablePath | None = None  # ...or on this computer, with a hash of its settings and vocabulary
     settings_sha256: str | None = None
 
     @property

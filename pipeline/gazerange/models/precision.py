@@ -1,6 +1,7 @@
 """Which number format the `fast` method's models run in."""
 
 from gazerange.models.detectors import Precision
+from gazerange.models.device import choose_device
 
 BFLOAT16_INSTRUCTIONS = ("avx512_bf16", "amx_tile")
 
@@ -19,3 +20,9 @@ def _processor_has(instructions: str) -> bool:
     # Older releases of torch tell only through private functions.
     is_supported = getattr(torch.cpu, f"_is_{instructions}_supported", None)
     return is_supported is not None and is_supported()
+
+
+def default_precision(_: None) -> tuple[str, Precision]:
+    """The device and precision of whichever computer runs this."""
+    device = choose_device()
+    return device, choose_precision(device)

@@ -1,9 +1,10 @@
 """Who and what a recording is of, from its folder's name or from the user's table."""
 
+import logging
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,23 +14,40 @@ from gazerange.errors import InputError, suggestion
 from gazerange.recordings.names import comparable
 from gazerange.recordings.recording import Recording
 from gazerange.tables import Column, read_headers, read_table
+from gazerange.tables.columns import header_key
 
 # {task}_{participant}_{date}_{start time}_{id}
 GAZEDEPTH_NAME = re.compile(
     r"(?P<task>.+?)_(?P<participant>P\d+)_(?P<date>\d{4}[-_.]?\d\d[-_.]?\d\d|[^_]+)(_.*)?", re.IGNORECASE
 )
+TEXT_HEADERS = {
+    "participant": ["participant", "participant id"],
+    "session": ["session", "session id"],
+    "task": ["task"],
+    "gaze_in": ["gaze_in"],
+}
+OFFSET_HEADERS = ("gaze_offset_{}", "offset {}", "{} offset", "gaze {} offset")
 COLUMNS = {
     "recording": Column(["recording"], "text"),
-    **{name: Column([name], "text", required=False) for name in ("participant", "session", "task")},
+    **{name: Column(headers, "text", required=False) for name, headers in TEXT_HEADERS.items()},
     **{
         f"gaze_offset_{axis}": Column(
-            [f"{gaze}offset {axis}{unit}" for gaze in ("gaze ", "") for unit in ("", " [px]")],
+            [header.format(axis) + unit for header in OFFSET_HEADERS for unit in ("", " [px]")],
             "number",
             False,
         )
         for axis in "xy"
     },
 }
+# How an unknown header looks if it is meant as that column. Any but a note could be the participant.
+MEANT_AS = {
+    "gaze_offset_x": r"offset|shift|(^|[\W_])d?[xy]($|[\W_])",
+    "session": r"^sess|visit",
+    "task": r"^task",
+    "participant": r"^(?!note|comment|remark)",
+}
+
+log = logging.getLogger(__name__)
 
 
 class Identity(NamedTuple):
@@ -46,6 +64,7 @@ class RecordingRow:
     session: str = ""
     task: str = ""
     gaze_offset_px: tuple[float, float] = (0.0, 0.0)  # right, down
+    gaze_in: str = ""  # "stored" or "displayed", for a video with a rotation tag
 
 
 def identify(
@@ -61,23 +80,58 @@ def identify(
     return Identity(row.participant or own.participant, row.session or own.session, row.task or own.task)
 
 
-def read_recording_table(path: str | Path, names: Iterable[str] | None = None) -> dict[str, RecordingRow]:
-    """The user's table, by recording. Giving the recordings' `names` catches mistyped ones."""
+def read_recording_table(
+    path: str | Path, names: Iterable[str] | None = None, known: Mapping[str, RecordingRow] | None = None
+) -> dict[str, RecordingRow]:
+    """The user's table, by recording. Giving the recordings' `names` catches mistyped ones.
+
+    What an empty cell or an absent column leaves unsaid stays as it is in `known`.
+    """
     path = Path(path)
     cells = read_table(path, COLUMNS)
-    if len(cells.columns) == 1:
-        raise InputError(
-            f"{path}: none of its columns ({', '.join(read_headers(path))}) says anything about a recording. "
-            f"Known: {', '.join(list(COLUMNS)[1:])}."
-        )
-    if ("gaze_offset_x" in cells) != ("gaze_offset_y" in cells):
-        raise InputError(f"{path}: a gaze offset needs two columns, gaze_offset_x and gaze_offset_y.")
+    _check_headers(path, set(cells.columns))
+    for column in TEXT_HEADERS.keys() & set(cells.columns):
+        cells[column] = with_one_spelling(cells[column])
     table = {}
     for name, row in by_recording(path, cells, names).items():
-        right, down = (0.0 if math.isnan(px := row.get(f"gaze_offset_{axis}", 0.0)) else px for axis in "xy")
-        texts = {key: row.get(key, "") for key in ("participant", "session", "task")}
-        table[name] = RecordingRow(**texts, gaze_offset_px=(right, down))
+        before = (known or {}).get(name, RecordingRow())
+        offsets = (row.get(f"gaze_offset_{axis}", math.nan) for axis in "xy")
+        right, down = (
+            old if math.isnan(px) else px for px, old in zip(offsets, before.gaze_offset_px, strict=True)
+        )
+        texts = {column: row.get(column) or getattr(before, column) for column in TEXT_HEADERS}
+        texts["gaze_in"] = texts["gaze_in"].lower()
+        table[name] = replace(before, **texts, gaze_offset_px=(right, down))
     return table
+
+
+def with_one_spelling(names: Iterable[str]) -> list[str]:
+    """`P01` and `p01` are one person, under whichever spelling comes first."""
+    first: dict[str, str] = {}
+    return [first.setdefault(comparable(name), name) for name in names]
+
+
+def _check_headers(path: Path, present: set[str]) -> None:
+    headers, choices = read_headers(path), ", ".join(list(COLUMNS)[1:])
+    if len(present) == 1:
+        raise InputError(
+            f"{path}: none of its columns ({', '.join(headers)}) says anything about a recording. "
+            f"Known: {choices}."
+        )
+    known = {header_key(header) for column in COLUMNS.values() for header in column.headers}
+    unknown = [header for header in headers if header_key(header) not in known]
+    for header in unknown:
+        meant = next(
+            (name for name, look in MEANT_AS.items() if re.search(look, header, re.IGNORECASE)), None
+        )
+        if meant and meant not in present:
+            raise InputError(
+                f"{path}: the column '{header}' is unknown. Remove it, or name it one of {choices}."
+            )
+    if ("gaze_offset_x" in present) != ("gaze_offset_y" in present):
+        raise InputError(f"{path}: a gaze offset needs two columns, gaze_offset_x and gaze_offset_y.")
+    if unknown:
+        log.warning("%s: these columns are not used: %s.", path, ", ".join(unknown))
 
 
 def by_recording(path: Path, cells: pd.DataFrame, names: Iterable[str] | None) -> dict[str, dict[Any, Any]]:

@@ -42,3 +42,6 @@ FIXATION_COLUMNS = _columns(
     vergence_label="text",
     vergence_confidence="number",
 )
+
+# The fixation table's columns that `Recording.fixations` has too, and their names there.
+SPAN_COLUMNS = {"fixation_id": "fixation_id", "start_timestamp": "start_ns", "end_timestamp": "end_ns"}

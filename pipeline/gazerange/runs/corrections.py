@@ -6,23 +6,31 @@ import pandas as pd
 from filelock import FileLock
 
 from gazerange.labels import NEVER_LABELLED
+from gazerange.runs.columns import SPAN_COLUMNS
+from gazerange.runs.layout import LOCK_NAME
+from gazerange.runs.manifest_file import read_manifest
 from gazerange.runs.manual import read_fixation_choices
 from gazerange.runs.run import Run
 
 CORRECTIONS_FOLDER = "corrections"
-RUN_LOCK_NAME = ".lock"
 
 
 def corrections_path(run_folder: Path, name: str) -> Path:
     return run_folder / CORRECTIONS_FOLDER / f"{name}.csv"
 
 
+def read_corrections(run_folder: Path, name: str, fixations: pd.DataFrame) -> dict[int, str]:
+    """By fixation id. `fixations` is the run's table or the recording's."""
+    path = corrections_path(run_folder, name)
+    as_in_run = {theirs: ours for ours, theirs in SPAN_COLUMNS.items()}
+    return read_fixation_choices(path, fixations.rename(columns=as_in_run)) if path.exists() else {}
+
+
 def with_final(
     run_folder: Path, name: str, frames: pd.DataFrame, fixations: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables with `final` set: `auto`, unless the fixation is corrected. `skip` corrects nothing."""
-    path = corrections_path(run_folder, name)
-    choices = read_fixation_choices(path, fixations) if path.exists() else {}
+    choices = read_corrections(run_folder, name, fixations)
     corrected = {key: "" if label == "none" else label for key, label in choices.items() if label != "skip"}
 
     def final(table: pd.DataFrame) -> pd.Series:
@@ -37,7 +45,8 @@ def with_final(
 
 def apply_corrections(run: Run, name: str) -> None:
     """Bring a recording's tables up to date, once no labelling holds the run."""
-    with FileLock(run.folder / RUN_LOCK_NAME):
+    with FileLock(run.folder / LOCK_NAME):
+        run = Run(run.folder, read_manifest(run.folder))  # it may have been relabelled since it was opened
         stored = run.frame_labels(name), run.fixation_labels(name)
         updated = with_final(run.folder, name, *stored)
         if any((old["final"] != new["final"]).any() for old, new in zip(stored, updated, strict=True)):

@@ -9,9 +9,12 @@ from gazerange.host import Host
 from gazerange.labels import Method
 from gazerange.models.detectors import Precision
 from gazerange.models.pin import ModelPin
+from gazerange.paths import PortablePath
+from gazerange.recordings.identity import RecordingRow
+from gazerange.recordings.recording import Recording
 from gazerange.scenes.scene import Scene
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class AnchorCases(BaseModel):
@@ -38,13 +41,14 @@ class VergenceFit(BaseModel):
 
 
 class RecordingEntry(BaseModel):
-    path: Path
-    error: str | None = None  # if set, the recording has no tables and no results
+    path: PortablePath
+    error: str | None = None  # if set, the recording has no tables
     format: str = ""
     participant: str = ""
     session: str = ""
     task: str = ""
     sha256: dict[str, str] = {}  # by path within the recording
+    gaze_in: str = ""
     gaze_offset_px: Point = (0.0, 0.0)
     frames: int = 0
     fixations: int = 0
@@ -59,10 +63,19 @@ class RecordingEntry(BaseModel):
     cpu_s: float = 0.0  # of `labelling_s`, over all cores and workers
     peak_memory_mb: float = 0.0  # of the largest process, up to the end of this recording
 
-    def as_given(self, path: Path | None = None, error: str | None = None) -> "RecordingEntry":
-        """Only what a user can say of the recording, without any result."""
-        given = self.model_dump(include={"participant", "session", "task", "gaze_offset_px"})
-        return RecordingEntry(path=path or self.path, error=error, **given)
+    @property
+    def row(self) -> RecordingRow:
+        """What a user can say of the recording."""
+        return RecordingRow(self.participant, self.session, self.task, self.gaze_offset_px, self.gaze_in)
+
+    def adjusted(self, recording: Recording) -> Recording:
+        """With the gaze where the user said that it is."""
+        return recording.with_gaze_in(self.gaze_in).with_gaze_offset(self.gaze_offset_px)
+
+    def failed(self, error: str, earlier: "RecordingEntry | None") -> "RecordingEntry":
+        """It keeps its settings, and what identifies the recording that people may have labelled."""
+        known = earlier.model_dump(include={"sha256", "frames", "fixations"}) if earlier else {}
+        return RecordingEntry(path=self.path, error=error, **vars(self.row), **known)
 
 
 class Manifest(BaseModel):
@@ -70,14 +83,14 @@ class Manifest(BaseModel):
     created: str
     method: Method
     scene: Scene
-    detections: Path | None = None
+    detections: PortablePath | None = None
     detections_sha256: dict[str, str] = {}
-    examples_sha256: dict[str, str] = {}  # the video of each recording that an example comes from
+    examples_sha256: dict[PortablePath, str] = {}  # the video of each recording that an example comes from
     models: dict[str, ModelPin] = {}  # by role: detector, segmenter, matcher
     libraries: dict[str, str] = {}
     host: Host | None = None
     device: str | None = None  # None where no model was needed
     precision: Precision = "float32"
-    store: Path = Path("store")  # relative to the run, unless absolute
-    rerun_of: Path | None = None
+    store: PortablePath = Path("store")
+    rerun_of: PortablePath | None = None
     recordings: dict[str, RecordingEntry] = {}

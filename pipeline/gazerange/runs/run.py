@@ -1,6 +1,5 @@
-"""Reading and writing a run folder."""
+"""Reading a run folder."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from gazerange.errors import InputError, suggestion
-from gazerange.files import read_text, write_text
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.recording import Recording
-from gazerange.runs.columns import FIXATION_COLUMNS, FRAME_COLUMNS
-from gazerange.runs.manifest import FORMAT_VERSION, Manifest, RecordingEntry
-from gazerange.scenes.loading import validated
+from gazerange.runs.columns import FIXATION_COLUMNS, FRAME_COLUMNS, SPAN_COLUMNS
+from gazerange.runs.hashes import are_other_videos, recording_hashes
+from gazerange.runs.layout import FIXATION_TABLE_NAME, FRAME_TABLE_NAME, LOCK_NAME, MANIFEST_NAME
+from gazerange.runs.manifest import Manifest, RecordingEntry
+from gazerange.runs.manifest_file import read_manifest, write_manifest
+from gazerange.runs.publishing import finish_publishing, is_half_published
+from gazerange.store import Store
 from gazerange.tables import Column, read_table, write_table
-
-MANIFEST_NAME = "run.json"
-FRAME_TABLE_NAME = "frame_labels.csv"
-FIXATION_TABLE_NAME = "fixation_labels.csv"
 
 
 @dataclass(frozen=True)
@@ -30,23 +28,23 @@ class Run:
     def open(cls, run: "str | Path | Run") -> "Run":
         if isinstance(run, Run):
             return run
-        path = Path(run) / MANIFEST_NAME
-        if not path.is_file():
-            raise InputError(f"{run}: not a run (no {MANIFEST_NAME}). `gazerange label` makes one.")
-        try:
-            given = json.loads(read_text(path))
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}: not valid JSON: {error}") from None
-        if isinstance(given, dict) and given.get("format_version") != FORMAT_VERSION:
-            raise InputError(
-                f"{path}: unknown format version {given.get('format_version')}. Upgrade gazerange."
-            )
-        return cls(Path(run).resolve(), validated(given, Manifest, str(path)))
+        folder = Path(run).resolve()
+        if is_half_published(folder):
+            finish_publishing(folder)
+        if (folder / MANIFEST_NAME).is_file():
+            return cls(folder, read_manifest(folder))
+        if (folder / LOCK_NAME).exists():
+            raise InputError(f"{run}: its labelling is unfinished. The same `gazerange label` resumes it.")
+        raise InputError(f"{run}: not a run (no {MANIFEST_NAME}). `gazerange label` makes one.")
 
     @property
     def recordings(self) -> dict[str, RecordingEntry]:
         """The recordings that have tables."""
         return {name: entry for name, entry in self.manifest.recordings.items() if entry.error is None}
+
+    @property
+    def store(self) -> Store:
+        return Store(self.folder / self.manifest.store)
 
     def entry(self, name: str) -> RecordingEntry:
         if name not in self.recordings:
@@ -56,7 +54,22 @@ class Run:
     def open_recording(self, name: str) -> Recording:
         """The source recording, with the gaze where the run had it."""
         entry = self.entry(name)
-        return open_recording(entry.path).with_gaze_offset(entry.gaze_offset_px)
+        self.check_in_place(entry.path)
+        recording = open_recording(entry.path)
+        videos = recording.video.paths if recording.video and entry.sha256 else ()
+        if are_other_videos(entry.sha256, recording_hashes(recording, self.store, videos)):
+            raise InputError(
+                f"{entry.path}: its video is not the one that was labelled. Label it again or, if that one "
+                f'is elsewhere, run `gazerange locate "{self.folder}" FOLDER`.'
+            )
+        return entry.adjusted(recording)
+
+    def check_in_place(self, recording_path: Path) -> None:
+        if not recording_path.exists():
+            raise InputError(
+                f"{recording_path}: this recording has moved or is out of reach. To point the run at it, "
+                f'run `gazerange locate "{self.folder}" FOLDER` with a folder above the recordings.'
+            )
 
     def check_frames(self, name: str, recording: Recording) -> None:
         """Refuse a recording whose pictures the rows no longer describe."""
@@ -67,24 +80,31 @@ class Run:
 
     def frame_labels(self, name: str, *columns: str) -> pd.DataFrame:
         """One row for each frame; naming columns reads only those."""
-        return _read(self.folder / name / FRAME_TABLE_NAME, FRAME_COLUMNS, columns)
+        path = self.folder / name / FRAME_TABLE_NAME
+        return _read(path, FRAME_COLUMNS, columns, rows=self.entry(name).frames)
 
     def fixation_labels(self, name: str, *columns: str) -> pd.DataFrame:
         """One row for each fixation; naming columns reads only those."""
-        return _read(self.folder / name / FIXATION_TABLE_NAME, FIXATION_COLUMNS, columns)
+        path = self.folder / name / FIXATION_TABLE_NAME
+        return _read(path, FIXATION_COLUMNS, columns, rows=self.entry(name).fixations)
 
     def fixation_spans(self, name: str) -> pd.DataFrame:
         """The run's fixations, in the form of `Recording.fixations`."""
-        columns = {"fixation_id": "fixation_id", "start_timestamp": "start_ns", "end_timestamp": "end_ns"}
-        return self.fixation_labels(name, *columns).rename(columns=columns)
+        return self.fixation_labels(name, *SPAN_COLUMNS).rename(columns=SPAN_COLUMNS)
 
     def write_tables(self, name: str, frames: pd.DataFrame, fixations: pd.DataFrame) -> None:
         write_table(self.folder / name / FRAME_TABLE_NAME, frames[list(FRAME_COLUMNS)])
         write_table(self.folder / name / FIXATION_TABLE_NAME, fixations[list(FIXATION_COLUMNS)])
 
     def write_manifest(self) -> None:
-        write_text(self.folder / MANIFEST_NAME, self.manifest.model_dump_json(indent=2) + "\n")
+        write_manifest(self.manifest, self.folder, into=self.folder)
 
 
-def _read(path: Path, known: dict[str, Column], wanted: tuple[str, ...]) -> pd.DataFrame:
-    return read_table(path, {column: known[column] for column in wanted or known})
+def _read(path: Path, known: dict[str, Column], wanted: tuple[str, ...], rows: int) -> pd.DataFrame:
+    table = read_table(path, {column: known[column] for column in wanted or known})
+    if rows and len(table) != rows:
+        raise InputError(
+            f"{path}: has {len(table):,} rows, but {MANIFEST_NAME} says {rows:,}. It was cut short or "
+            "edited. `gazerange label` writes it again."
+        )
+    return table

@@ -1,7 +1,6 @@
 """Changing a scene file one step at a time, with its comments and layout kept."""
 
 import difflib
-import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from tomlkit.items import AoT, InlineTable
 
 from gazerange.errors import InputError
 from gazerange.files import read_text, write_text
+from gazerange.paths import relative_path
 from gazerange.scenes.loading import PRESETS, parse_scene, parse_toml
 from gazerange.scenes.scene import Example, Scene
 
@@ -81,7 +81,8 @@ class SceneFile:
     def add_example(self, name: str | None, example: Example) -> None:
         """`name` is None for a counter-example. The example's recording is an absolute path."""
         row = tomlkit.inline_table()
-        row.update({"recording": self._relative(example.recording), "frame": example.frame})
+        recording = relative_path(example.recording, self.path.parent).as_posix()
+        row.update({"recording": recording, "frame": example.frame})
         for key, pixels in (("point", example.point), ("box", example.box)):
             if pixels:
                 row[key] = [int(value) if value.is_integer() else value for value in pixels]
@@ -103,11 +104,6 @@ class SceneFile:
 
     def _text(self) -> str:
         return read_text(self.path) if self.path.exists() else ""
-
-    def _relative(self, recording: Path) -> str:
-        if recording.drive != self.path.drive:  # Windows has no relative path between drives
-            return recording.as_posix()
-        return Path(os.path.relpath(recording, self.path.parent)).as_posix()
 
     @contextmanager
     def _editing(self) -> Iterator[tomlkit.TOMLDocument]:

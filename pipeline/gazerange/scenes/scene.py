@@ -1,7 +1,6 @@
 """What a scene file may say."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -9,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from gazerange.detections import Box, Point, normalise_phrase
 from gazerange.errors import suggestion
 from gazerange.labels import Distance
+from gazerange.paths import PortablePath
 
 
 def _plain_word(value: Any) -> Any:
@@ -42,7 +42,7 @@ class Table(BaseModel):
 class Example(Table):
     """A point or a box on one frame of one recording."""
 
-    recording: Path
+    recording: PortablePath
     frame: int = Field(ge=0)
     point: Point | None = None
     box: Box | None = None
