@@ -93,6 +93,36 @@ def test_one_table_in_many_forms(table, text, options):
     ) == (7, 3, 11, 17)
 
 
+CODES = [("1", "1"), ("2", "2"), ("3", "1"), ("3", "3"), ("1", "1"), ("2", "2")] * 2
+BESIDE_RATERS = {
+    "Begin Time - msec,End Time - msec,Duration - msec": lambda row: f"{row * 300},{row * 300 + 250},250",
+    "Anfang,Ende": lambda row: f"{row * 0.25},{row * 0.25 + 0.2}",
+    "von,bis": lambda row: f"00:00:{row:02}.000,00:00:{row + 1:02}.000",
+    "Dauer": lambda row: 250 + row % 3 * 50,
+    "Sitzung": lambda row: 1 + row // 4,
+    "Ort": lambda row: ["lab", "park"][row % 2],
+    "confidence": lambda row: 1 + row % 3,
+    "startTime": lambda row: 1 + row % 3,
+    "Consensus": lambda row: CODES[row][0],
+}
+
+
+@pytest.mark.parametrize("headers", BESIDE_RATERS)
+@pytest.mark.parametrize("raters", [["coderA", "coderB"], ["ann", "bo"]])
+def test_raters_are_asked_for_when_other_columns_lie_beside_them(table, headers, raters):
+    rows = [f"{BESIDE_RATERS[headers](row)},{a},{b}" for row, (a, b) in enumerate(CODES)]
+    path = table("\n".join([",".join([headers, *raters]), *rows]))
+    with pytest.raises(InputError, match="--rater"):
+        gazerange.agreement(path)
+    expected = krippendorff.alpha(np.array(CODES, float).T, level_of_measurement="nominal")
+    assert gazerange.agreement(path, rater=raters).alpha == pytest.approx(expected)
+
+
+def test_what_the_user_has_named_is_not_doubted(table):
+    assert gazerange.agreement(table("1,2\n1,1\n2,2\n"), rater=["1", "2"]).alpha == 1
+    assert gazerange.agreement(table("a,b\n1,1\n2,2\n3+,3+\n"), order=["1", "2", "3+"]).categories == 3
+
+
 def test_wide_files_are_joined_on_their_unit(table):
     files = [table("id,a\n1,x\n2,y\n3,x\n", "a.csv"), table("id,b\n3.0,X\n1,x\n2,y\n", "b.csv")]
     assert gazerange.agreement(files, unit="id").alpha == 1
@@ -104,7 +134,19 @@ def test_wide_files_are_joined_on_their_unit(table):
     ("text", "options", "cause"),
     [
         (numbered("clip"), {}, "'clip' does not look like a rater"),
-        ("a,b,doubts\nx,x,unsure\ny,x,\ny,y,\n", {}, "'doubts' does not look like a rater"),
+        ("a,b,doubts\nx,x,unsure\ny,x,\ny,y,\n", {}, "'a' and 'doubts' do not look like two raters"),
+        ("r1,r2,r3\n1,1,None\n1,1,1\n2,None,2\n", {}, "line 4: 'None' in column 'r2'"),
+        ("Round 1\n\n" + WIDE.replace("NA", "?"), {}, r"line 7: '\?' in column 'bo'"),
+        (WIDE.replace("NA", "missing"), {"rater": ["ann", "bo"]}, "'missing'"),
+        ("a,b\nx,x\ny,?\ny,y\n", {}, r"line 3: '\?'"),
+        ("a,b\nx,x\ny,#REF!\ny,y\n", {}, "#REF!"),
+        ("u,r,l\n1,a,\n1,b,2\n2,a,None\n", {"unit": "u", "rater": "r", "label": "l"}, "line 4: 'None'"),
+        ("1,2\n1,1\n2,2\n", {}, "header '1' looks like a rating"),
+        ("4.5,5.5\n1,1\n2,2\n", {}, "header '4.5' looks like a rating"),
+        ("Near,far\nnear,near\nfar,far\n", {}, "header 'Near' looks like a rating"),
+        ("near,near\nnear,far\nfar,far\n", {}, "needs one header row"),
+        ("Pilot,May\nann,bo\nx,x\ny,y\n", {}, r"\(ann, bo\) looks like a header"),
+        ("ann,bo\nx,x\nann,bo\ny,y\n", {"rater": ["ann", "bo"]}, "line 3: 'ann'"),
         ("a,b\n1,2\n2,oops\n", {"level": "interval"}, "needs numbers, not 'oops'"),
         ("a,b\nlow,high\nlow,low\n", {"level": "ordinal"}, "--order"),
         ('a,b\n"1,200",900\n800,850\n', {}, "decimal or thousands"),

@@ -28,7 +28,11 @@ def command(
         Literal["first", "last"] | None, typer.Option(help="Which rating counts where one was repeated.")
     ] = None,
     order: Annotated[
-        str, typer.Option(metavar="LOW,...,HIGH", help="The order of words, for ordinal alpha.")
+        str,
+        typer.Option(
+            metavar="LOW,...,HIGH",
+            help="Every category in order: ranks words, and lets them mix with numbers.",
+        ),
     ] = "",
     as_json: JsonFlag = False,
 ) -> None:

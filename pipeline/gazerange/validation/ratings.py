@@ -13,9 +13,11 @@ from gazerange.errors import InputError, suggestion
 from gazerange.labels import DISTANCES
 from gazerange.runs.manual import manual_label, plain_word
 from gazerange.validation.alpha import LEVELS, Level, Reliability, reliability
-from gazerange.validation.rating_tables import NUMBER, read_long, read_wide
+from gazerange.validation.rater_columns import NUMBER
+from gazerange.validation.rating_tables import place_of, read_long, read_wide
 from gazerange.validation.references import MISSING_WORDS
 
+NO_ANSWER = re.compile(r"\?+|#[a-z/0]+[!?]")  # the second is a spreadsheet's error, such as #REF!
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -40,7 +42,7 @@ def agreement(
 ) -> Agreement:
     """A wide table has a column per rater and a row per unit; giving `label` reads a long one.
 
-    `keep` settles a unit that one rater rated twice. `order` ranks words, lowest first.
+    `keep` settles a unit that one rater rated twice. `order` lists the categories, lowest first.
     """
     if level not in LEVELS:
         raise InputError(f"no level '{level}'. {suggestion(level, LEVELS)}")
@@ -61,7 +63,9 @@ def agreement(
         word = next(value for value in categories if isinstance(value, str))
         found = ratings[ratings["value"] == word].iloc[0]
         remedy = " Rank the words with --order." if level == "ordinal" else ""
-        raise InputError(f"{found['file']}: {level} alpha needs numbers, not '{found['cell']}'.{remedy}")
+        raise InputError(f"{place_of(found)}: {level} alpha needs numbers, not '{found['cell']}'.{remedy}")
+    if not order:
+        _refuse_doubtful_words(ratings, list(categories))
     units = pd.factorize(ratings["unit"])[0]
     names = ratings.drop_duplicates("person")["rater"].tolist()
     results = {
@@ -77,6 +81,25 @@ def agreement(
         categories=len(categories),
         alpha_by_level={each: result.alpha for each, result in results.items()},
     )
+
+
+def _refuse_doubtful_words(ratings: pd.DataFrame, categories: list[float | str]) -> None:
+    """`None` among numbers, or `?` anywhere, could be a missing rating or a category of its own."""
+    words = [value for value in categories if isinstance(value, str)]
+    among_numbers = len(words) < len(categories)
+    headers = set(map(plain_word, ratings["header"].unique()))
+    for word in words:
+        if among_numbers or NO_ANSWER.fullmatch(word) or word in headers:
+            uses = ratings[ratings["value"] == word]
+            found = uses.iloc[0]
+            # Tables that were pasted together repeat a header in its own column only.
+            if word in headers and set(map(plain_word, uses["header"].unique())) != {word}:
+                continue
+            raise InputError(
+                f"{place_of(found)}: '{found['cell']}' in column '{found['header']}' is unlike the other "
+                "ratings. If it is no rating, empty such cells. If it is a category, list every category "
+                "with --order."
+            )
 
 
 def _without_repeats(ratings: pd.DataFrame, keep: Literal["first", "last"] | None) -> pd.DataFrame:
