@@ -87,14 +87,14 @@ def _refuse_doubtful_words(ratings: pd.DataFrame, categories: list[float | str])
     """`None` among numbers, or `?` anywhere, could be a missing rating or a category of its own."""
     words = [value for value in categories if isinstance(value, str)]
     among_numbers = len(words) < len(categories)
+    # Tables that were pasted together repeat a header, in its own column only.
     headers = set(map(plain_word, ratings["header"].unique()))
+    cells = ratings[ratings["value"].isin(headers)]
+    columns_of = cells.groupby("value")["header"].unique()
+    repeated_headers = {word for word, names in columns_of.items() if set(map(plain_word, names)) == {word}}
     for word in words:
-        if among_numbers or NO_ANSWER.fullmatch(word) or word in headers:
-            uses = ratings[ratings["value"] == word]
-            found = uses.iloc[0]
-            # Tables that were pasted together repeat a header in its own column only.
-            if word in headers and set(map(plain_word, uses["header"].unique())) != {word}:
-                continue
+        if among_numbers or NO_ANSWER.fullmatch(word) or word in repeated_headers:
+            found = ratings[ratings["value"] == word].iloc[0]
             raise InputError(
                 f"{place_of(found)}: '{found['cell']}' in column '{found['header']}' is unlike the other "
                 "ratings. If it is no rating, empty such cells. If it is a category, list every category "
