@@ -12,8 +12,11 @@ from pydantic import BaseModel, ValidationError
 
 from gazerange.errors import InputError
 from gazerange.files import read_text
+from gazerange.outputs import refuse_inside_recording
 from gazerange.progress import Progress
+from gazerange.runs.run import Run
 from gazerange_annotate.choices import Choice
+from gazerange_annotate.pack_codes import recording_codes, scrubbed_hints
 from gazerange_annotate.pictures import encode, pictures_of
 from gazerange_annotate.server import STATIC
 from gazerange_annotate.worklist import Worklist
@@ -30,12 +33,13 @@ class ReturnedLabels(BaseModel):
 
 
 def check_pack_folder(folder: Path) -> None:
+    refuse_inside_recording(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: already in use. A pack needs a new or empty folder.")
 
 
 def write_pack(
-    worklist: Worklist, saved: list[tuple[str, int, str]], folder: Path, progress: Progress
+    run: Run, worklist: Worklist, saved: list[tuple[str, int, str]], folder: Path, progress: Progress
 ) -> None:
     """The live page's own files, with a store that needs no server. It appears whole or not at all."""
     job = worklist.job
@@ -44,14 +48,7 @@ def write_pack(
             f"{len(job.items):,} fixations are more than the {MAX_PACKED_FIXATIONS:,} that a pack holds. "
             "Draw a sample with --participants or --fixations."
         )
-    # The browser keeps labels by position, so another list of fixations must have another id.
-    listing = json.dumps([job.id, *((item.recording, item.fixation_id, item.span) for item in job.items)])
-    contents = {
-        "job": job.model_dump(exclude_defaults=True),
-        "saved": saved,
-        "recordings": list(worklist.sources),
-        "storage_id": hashlib.sha256(listing.encode()).hexdigest()[:12],
-    }
+    contents = _contents(run, worklist, saved)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
         pack = Path(scratch) / "pack"
@@ -66,6 +63,22 @@ def write_pack(
         folder.mkdir(exist_ok=True)
         for entry in sorted(pack.iterdir(), key=Path.is_file):
             entry.rename(folder / entry.name)
+
+
+def _contents(run: Run, worklist: Worklist, saved: list[tuple[str, int, str]]) -> dict[str, object]:
+    job, code_of = worklist.job, recording_codes(run, worklist)
+    # The browser keeps labels by position, so another list of fixations must have another id.
+    listing = json.dumps([job.id, *((item.recording, item.fixation_id, item.span) for item in job.items)])
+    coded = {
+        "id": hashlib.sha256(listing.encode()).hexdigest()[:12],
+        "hints": scrubbed_hints(run, worklist),
+        "items": [item.model_copy(update={"recording": code_of[item.recording]}) for item in job.items],
+    }
+    return {
+        "job": job.model_copy(update=coded).model_dump(exclude_defaults=True),
+        "saved": [(code_of[name], fixation_id, label) for name, fixation_id, label in saved],
+        "recordings": list(code_of.values()),
+    }
 
 
 def _write_pictures(worklist: Worklist, folder: Path, progress: Progress) -> None:

@@ -15,6 +15,7 @@ from gazerange.runs.run import Run
 from gazerange_annotate.choices import ChoiceFiles
 from gazerange_annotate.coding_app import coding_app
 from gazerange_annotate.pack import check_pack_folder, read_returned, write_pack
+from gazerange_annotate.pack_codes import with_names
 from gazerange_annotate.pictures import PictureCache
 from gazerange_annotate.sample import shared_sample
 from gazerange_annotate.server import Announce, serve
@@ -56,7 +57,7 @@ def annotate(
     )
     files = _files(run, worklist, partial(manual_path, run, annotator))
     if pack is not None:
-        write_pack(worklist, files.rows(), Path(pack).resolve(), progress)
+        write_pack(run, worklist, files.rows(), Path(pack).resolve(), progress)
         return _tally(worklist, files, Path(pack).resolve())
     _serve(worklist, files, lambda: None, port, browser, announce)
     return _tally(worklist, files, files.path_of(worklist.job.items[0].recording).parent)
@@ -80,10 +81,10 @@ def review(
 
 
 def _import_labels(run: Run, annotator: str, path: Path) -> Tally:
-    choices = read_returned(path, annotator)
+    choices = with_names(run, read_returned(path, annotator), str(path))
     if not choices:
         raise InputError(f"{path}: it holds no labels.")
-    names = {choice.recording for choice in choices} & set(run.recordings)
+    names = {choice.recording for choice in choices}
     fixations = {name: run.fixation_labels(name) for name in names}
     files = ChoiceFiles(run.folder, partial(manual_path, run, annotator), fixations)
     earlier = {(name, key): label for name, key, label in files.rows()}

@@ -64,6 +64,7 @@ class Job(BaseModel):
 class Source(NamedTuple):
     video: Video
     fixations: pd.DataFrame
+    wearer: str | None
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ def _open(run: Run, names: list[str], progress: Progress) -> dict[str, Source]:
             log.warning("%s has no scene video, so it is left out.", name)
         else:
             run.check_frames(name, recording)
-            sources[name] = Source(recording.video, run.fixation_labels(name))
+            sources[name] = Source(recording.video, run.fixation_labels(name), recording.wearer)
     progress("Opening recordings", len(names), len(names))
     return sources
 

@@ -2,9 +2,9 @@
 "use strict";
 
 const store = (() => {
-  const { job, saved, recordings, storage_id } = PACK;
-  const prefix = `gazerange/${storage_id}/`;
-  const downloadedKey = `gazerange/${storage_id}-downloaded`;
+  const { job, saved, recordings } = PACK;
+  const prefix = `gazerange/${job.id}/`;
+  const downloadedKey = `gazerange/${job.id}-downloaded`;
   let unsent = false;
 
   function entry(key, text) {
