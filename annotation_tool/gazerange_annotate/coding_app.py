@@ -11,22 +11,22 @@ from gazerange_annotate.worklist import Job
 
 
 def coding_app(job: Job, files: ChoiceFiles, pictures: PictureCache, on_save: Callable[[], None]) -> FastAPI:
-    app = new_app("coding.html", job.id)
+    app = new_app("coding.html")
     job_json = job.model_dump_json(exclude_defaults=True)
 
     @app.get("/job")
     def describe() -> Response:
         return Response(job_json, media_type="application/json")
 
-    @app.get("/job/{job_id}/picture")
+    @app.get("/picture")
     def picture(position: int, recording: str, frame: int, small: bool) -> Response:
         return Response(pictures.get(Picture(recording, frame, small), position), media_type="image/jpeg")
 
-    @app.get("/job/{job_id}/labels")
+    @app.get("/labels")
     def saved_labels() -> list[tuple[str, int, str]]:
         return files.rows()
 
-    @app.put("/job/{job_id}/labels")
+    @app.put("/labels")
     def save(choices: list[Choice]) -> None:
         files.save(choices, "This tab is out of date")
         on_save()

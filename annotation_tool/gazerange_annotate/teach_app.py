@@ -26,10 +26,10 @@ MAX_PREVIEWED = 48
 
 
 def teach_app(offer: Offer, file: SceneFile, footage: Footage, previewer: Previewer) -> FastAPI:
-    app = new_app("teach.html", offer.id)
+    app = new_app("teach.html")
     app.get("/job")(lambda: offer)
-    app.include_router(_looking(file, footage, previewer), prefix="/job/{job_id}")
-    app.include_router(_editing(file, footage), prefix="/job/{job_id}/scene")
+    app.include_router(_looking(file, footage, previewer))
+    app.include_router(_editing(file, footage), prefix="/scene")
     return app
 
 

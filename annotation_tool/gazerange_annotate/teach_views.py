@@ -14,7 +14,6 @@ ObjectName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=
 
 
 class Offer(BaseModel):
-    id: str
     scene_file: Path
     frame_counts: dict[str, int]  # by recording
     detectors: list[str]

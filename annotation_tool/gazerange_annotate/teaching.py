@@ -42,14 +42,14 @@ def teach(
     if file.draft().rule == "fixed":
         raise InputError(f'{file.path}: rule "fixed" looks at no objects, so there is nothing to teach.')
     recordings = _with_video(find_recordings(paths), progress)
+    identity = job_id(file.path, *(one.path for one in recordings.values()))
     offer = Offer(
-        id=job_id(file.path, *(one.path for one in recordings.values())),
         scene_file=file.path,
         frame_counts={name: len(recording.frame_times_ns) for name, recording in recordings.items()},
         detectors=[name for name, pin in locked_pins().items() if pin.architecture in DETECTOR_ARCHITECTURES],
     )
     with Previewer(file.segmenter()) as previewer:
-        serve(teach_app(offer, file, Footage(recordings), previewer), offer.id, port, browser, announce)
+        serve(teach_app(offer, file, Footage(recordings), previewer), identity, port, browser, announce)
     draft = file.draft()
     return Taught(
         scene_file=file.path, objects=len(draft.objects), examples=len(draft.examples), lacks=file.lacks()

@@ -3,6 +3,7 @@
 import csv
 import json
 import subprocess
+import sys
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -41,9 +42,12 @@ def relabel(folder):
 
 
 @contextmanager
-def serving(*arguments):
-    """The command's process, with the address it printed as `.url`."""
-    command = [COMMAND, *map(str, arguments), "--no-browser"]
+def serving(*arguments, first=None):
+    """The command's process, with the address it printed as `.url`. `first` is Python to run in it first."""
+    program = [COMMAND]
+    if first:
+        program = [sys.executable, "-c", f"{first}\nfrom gazerange_flows.cli import main\nmain()"]
+    command = [*program, *map(str, arguments), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             server.url = server.stdout.readline().strip()

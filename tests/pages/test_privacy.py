@@ -1,7 +1,12 @@
+import json
+import stat
+import sys
 import threading
+import webbrowser
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 import psutil
@@ -9,7 +14,9 @@ import pytest
 
 import gazerange
 from gazerange.runs.manual import manual_path, write_fixation_choices
-from pages.driving import labelled_run, press, serving, wait_until_saved
+from gazerange_annotate.secret import job_secret, open_in_browser
+from pages.driving import labelled_run, labels_in, press, relabel, serving, wait_until_saved
+from support import frame_time
 
 OTHER_PAGE = """async ({ picture, labels, body, home }) => {
   const loads = (tag, src) => new Promise((resolve) => document.body.append(
@@ -39,6 +46,107 @@ def test_what_an_annotator_gets_does_not_depend_on_automatic_labels_or_other_peo
     run.write_tables("p1", run.frame_labels("p1").assign(reason="", **other), fixations)
     write_fixation_choices(manual_path(run, "bo", "p1"), {1: "far"}, fixations)
     assert pack_contents(run, tmp_path / "after") == before
+
+
+def test_a_pack_names_no_wearer_and_its_download_finds_their_recordings(tmp_path, new_page):
+    labelled_run(tmp_path, {"Anna Smith": ["near", "far"], "zoe_muller": ["far"]})
+    scene = tmp_path / "scene.toml"
+    scene.write_text(scene.read_text().replace("objects.mug", 'objects."Zoë\'s mug"'), encoding="utf-8")
+    run = relabel(tmp_path)
+    write_fixation_choices(
+        manual_path(run, "ann", "Anna Smith"), {1: "none"}, run.fixation_labels("Anna Smith")
+    )
+    contents = pack_contents(run, tmp_path / "pack")
+    text = " ".join(
+        f"{path} {'' if path.suffix == '.jpg' else data.decode()}" for path, data in contents.items()
+    )
+    assert "mug" in text
+    for private in ("anna", "smith", "zoe", "zo\\u00eb", "muller", tmp_path.name):
+        assert private not in text.lower()
+
+    page = new_page((tmp_path / "pack" / "index.html").as_uri())
+    press(page, "middle", "near")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download labels").click()
+    gazerange.annotate(run, "ann", import_file=download.value.path())
+    assert labels_in(manual_path(run, "ann", "Anna Smith")) == {1: "none", 2: "middle"}
+    assert labels_in(manual_path(run, "ann", "zoe_muller")) == {1: "near"}
+    (run.folder / "pack-key.csv").unlink()
+    with pytest.raises(gazerange.InputError, match=r"copy its pack-key\.csv"):
+        gazerange.annotate(run, "ann", import_file=download.value.path())
+
+
+def test_a_download_from_the_first_releases_pack_has_names_and_is_imported(tmp_path):
+    run = labelled_run(tmp_path, {"Anna Smith": ["near"]})
+    pack_contents(run, tmp_path / "pack")
+    label = {
+        "recording": "Anna Smith",
+        "fixation_id": 1,
+        "span": f"{frame_time(0)}..{frame_time(2)}",
+        "label": "far",
+    }
+    (path := tmp_path / "labels.json").write_text(
+        json.dumps({"gazerange_labels": 1, "annotator": "ann", "labels": [label]})
+    )
+    gazerange.annotate(run, "ann", import_file=path)
+    assert labels_in(manual_path(run, "ann", "Anna Smith")) == {1: "far"}
+
+
+@pytest.mark.parametrize("command", ["annotate", "review", "teach"])
+def test_nothing_is_served_or_changed_without_the_secret(tmp_path, new_page, command):
+    run = labelled_run(tmp_path, {"p1": ["near", "far"]}).folder
+    arguments = {
+        "annotate": [run, "--annotator", "ann"],
+        "review": [run],
+        "teach": [tmp_path / "study", "--scene", tmp_path / "scene.toml"],
+    }
+    with serving(command, *arguments[command]) as server:
+        page, requests = new_page("about:blank"), []
+        page.on("request", lambda request: requests.append(request))
+        page.route("**/prepare?*", lambda route: route.fulfill(body="null"))  # no model is needed here
+        with page.expect_response("**/picture?*") as picture:
+            page.goto(server.url)
+        assert picture.value.status == 200
+        if command == "teach":
+            page.get_by_label("Rule").select_option("zones")
+        else:
+            press(page, "far")
+        wait_until_saved(page)
+        assert page.context.cookies() == []
+        assert {"PUT", "PATCH"} & {request.method for request in requests}
+
+        secret = urlsplit(server.url).path.strip("/")
+        for request in list(requests):
+            for wrong in ("", f"{secret[:-1]}/", f"{job_secret('another job')}/"):
+                url = request.url.replace(f"{secret}/", wrong)
+                with pytest.raises(HTTPError, match="403"):
+                    urlopen(Request(url, request.post_data_buffer, method=request.method))
+        assert new_page(server.url.rstrip("/")).url == server.url
+    assert not any(secret.encode() in path.read_bytes() for path in run.rglob("*") if path.is_file())
+
+
+def test_the_secret_lasts_and_is_the_users_own(state_folder, tmp_path, monkeypatch):
+    secret = job_secret("job")
+    assert job_secret("job") == secret
+    if sys.platform != "win32":
+        assert stat.S_IMODE((state_folder / "gazerange").stat().st_mode) == 0o700
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    assert job_secret("job") != secret
+
+
+def test_on_linux_the_browser_reaches_the_page_without_the_secret_as_an_argument(
+    tmp_path, new_page, monkeypatch
+):
+    run, opened = labelled_run(tmp_path, {"p1": ["near"]}).folder, []
+    with serving("annotate", run, "--annotator", "ann") as server:
+        with monkeypatch.context() as linux:
+            linux.setattr(sys, "platform", "linux")
+            linux.setattr(webbrowser, "open", opened.append)
+            open_in_browser(server.url, "job")
+        assert urlsplit(server.url).path.strip("/") not in opened[0]
+        page = new_page(opened[0])
+        press(page, "near")
+        wait_until_saved(page)
 
 
 def test_another_page_can_neither_read_frames_nor_write_labels(tmp_path, new_page):

@@ -4,7 +4,7 @@
 
 const store = (() => {
   const RETRY_MS = 1000;
-  let base, prefix;
+  let prefix;
   let sending = false;
 
   const waiting = () =>
@@ -20,7 +20,7 @@ const store = (() => {
     const batch = waiting();
     if (!batch.length) return;
     await request(
-      `${base}/labels`,
+      "labels",
       "PUT",
       batch.map(({ choice }) => choice),
     );
@@ -49,7 +49,6 @@ const store = (() => {
 
     async open(onLabelElsewhere) {
       const job = await requestJson("job");
-      base = `job/${job.id}`;
       prefix = `gazerange/${job.id}/`;
       // One for a fixation that has since changed would be refused for ever, and hold up the rest.
       for (const { key, choice } of waiting()) {
@@ -67,7 +66,7 @@ const store = (() => {
     /** Pairs of key and label, the latest last. */
     async labels() {
       const labels = await inTurn(async () => {
-        const rows = await requestJson(`${base}/labels`);
+        const rows = await requestJson("labels");
         const saved = rows.map(([recording, fixation_id, label]) => ({ recording, fixation_id, label }));
         return [...saved, ...waiting().map(({ choice }) => choice)];
       });
@@ -84,7 +83,7 @@ const store = (() => {
     },
 
     picture(position, { recording }, frame, small) {
-      return requestPicture(`${base}/picture?${new URLSearchParams({ position, recording, frame, small })}`);
+      return requestPicture(`picture?${new URLSearchParams({ position, recording, frame, small })}`);
     },
   };
 })();

@@ -4,7 +4,7 @@
 let job; // what the server offers
 let view; // the scene, as last read
 
-const route = (path, query = {}) => `job/${job.id}/${path}?${new URLSearchParams(query)}`;
+const route = (path, query = {}) => `${path}?${new URLSearchParams(query)}`;
 const pictureRoute = ({ recording, frame }, small) => route("picture", { recording, frame, small });
 const objectNamed = (name) => new Map(Object.entries(view.scene.objects)).get(name);
 const markOf = (example) => ({ ...example, recording: view.recording_names[example.recording] });
