@@ -42,10 +42,12 @@ def write_cloud_tables(folder: Path, recording: Recording) -> None:
     _write_sensor_tables(folder, recording)
     write_text(folder / "info.json", json.dumps({"wearer_name": recording.wearer}))
     if camera := recording.camera:
-        lens = {
+        lens: dict[str, object] = {
             "camera_matrix": camera.matrix.tolist(),
             "distortion_coefficients": [camera.distortion.tolist()],
         }
+        if camera.is_fisheye:  # Pupil Cloud has no such lens; the key is Pupil Core's
+            lens["cam_type"] = "fisheye"
         write_text(folder / "scene_camera.json", json.dumps(lens))
 
 

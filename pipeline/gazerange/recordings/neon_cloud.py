@@ -143,7 +143,7 @@ def _read_events(folder: Folder) -> tuple[pd.DataFrame, list[Path]]:
 def _read_camera(path: Path) -> Camera:
     lens = {key.removeprefix("scene_"): value for key, value in read_json(path).items()}
     distortion = lens.get("distortion_coefficients", lens.get("dist_coefs"))
-    return Camera.checked(path, lens.get("camera_matrix"), distortion)
+    return Camera.checked(path, lens.get("camera_matrix"), distortion, lens.get("cam_type") == "fisheye")
 
 
 def _read_eye_states(path: Path | None) -> pd.DataFrame | None:
