@@ -10,6 +10,7 @@ import numpy as np
 
 from gazerange.arrays import Image, Ints
 from gazerange.files import atomic_path
+from gazerange.recordings.rotation import UPRIGHT, Rotation
 from gazerange.times import NS_PER_S
 
 TICKS_PER_S = 90_000
@@ -17,7 +18,11 @@ ENCODER = {"preset": "veryfast", "crf": "20", "g": "30"}
 
 
 def write_video(
-    path: Path, frames: Iterable[Image], frame_times_ns: Ints, preset: str = ENCODER["preset"]
+    path: Path,
+    frames: Iterable[Image],
+    frame_times_ns: Ints,
+    preset: str = ENCODER["preset"],
+    rotation: Rotation = UPRIGHT,
 ) -> None:
     """Write one RGB frame for each time. Only the times' differences reach the file.
 
@@ -29,6 +34,10 @@ def write_video(
         encoder = stream.codec_context
         stream.time_base = encoder.time_base = time_base
         encoder.pix_fmt, encoder.thread_type = "yuv420p", "AUTO"
+        if rotation != UPRIGHT:
+            # PyAV mirrors after it turns, which reverses the turn.
+            anticlockwise_deg = rotation.clockwise_deg if rotation.is_mirrored else -rotation.clockwise_deg
+            stream.set_display_rotation(anticlockwise_deg, vflip=rotation.is_mirrored)
         pts = -1
         for image, time_ns in zip(frames, frame_times_ns - frame_times_ns[0], strict=True):
             even = _with_even_sides(image)
