@@ -100,6 +100,29 @@ def test_a_recording_that_has_gone_is_reported_and_the_rest_analysed(tmp_path):
     assert {row["participant"] for row in analysis.time_at_distance} == {"P1", "P2"}
 
 
+def test_good_tables_are_kept_when_the_recordings_are_out_of_reach(tmp_path):
+    run = labelled(tmp_path, "varied")
+    folder = gazerange.analyse(run).folder
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    [entry] = run.recordings.values()
+    shutil.rmtree(entry.path)
+    with pytest.raises(gazerange.InputError, match="tables are kept"):
+        gazerange.analyse(run)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    for _ in range(2):
+        assert gazerange.analyse(run, tmp_path / "times only").errors
+
+
+def test_a_users_table_and_other_recordings_are_not_written_to(tmp_path):
+    run = fixed_run(tmp_path, make_recording(tmp_path / "one", [(10, 10)] * 3))
+    (tmp_path / "summary.csv").write_text("mine\n")
+    with pytest.raises(gazerange.InputError, match=r"summary\.csv.*not replaced"):
+        gazerange.analyse(run, tmp_path)
+    assert list(tmp_path.glob("*.csv")) == [tmp_path / "summary.csv"]
+    with pytest.raises(gazerange.InputError, match="inside a recording"):
+        gazerange.analyse(run, make_recording(tmp_path / "other", [(10, 10)]) / "tables")
+
+
 def test_a_recording_is_never_counted_twice(tmp_path):
     recording = make_recording(tmp_path / "one", [(10, 10)] * 30)
     near, far = (fixed_run(tmp_path, recording, distance) for distance in ("near", "far"))

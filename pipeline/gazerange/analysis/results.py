@@ -8,6 +8,7 @@ from pydantic import BaseModel
 FOLDER_NAME = "analysis"
 RESULT_NAME = "analysis.json"
 MIN_PARTICIPANTS = 3
+NO_EYE_STATES = "No eye states, and so no vergence, in:"
 
 LabelColumn = Literal["final", "auto"]
 Row = dict[str, Any]

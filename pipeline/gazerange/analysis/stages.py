@@ -8,10 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from gazerange.analysis.classifiers import run_trial
+from gazerange.analysis.earlier import refuse_poorer_tables
 from gazerange.analysis.freshness import labels_digest
 from gazerange.analysis.participant import Findings, stack, study_participant
 from gazerange.analysis.results import (
     MIN_PARTICIPANTS,
+    NO_EYE_STATES,
     RESULT_NAME,
     TABLES,
     Analysis,
@@ -51,9 +53,11 @@ def run_stages(
         for name, table in found.tables.items():
             parts[name].append(table.assign(setting=setting, participant=participant))
         progress("Reading eye states", done, len(groups))
+    errors = [error for each in findings.values() for found in each for error in found.errors]
+    refuse_poorer_tables(folder, errors)
     for setting, found_in_setting in findings.items():
         if names := [name for found in found_in_setting for name in found.without_eye_states]:
-            settings[setting].notes.append(f"No eye states, and so no vergence, in: {', '.join(names)}.")
+            settings[setting].notes.append(f"{NO_EYE_STATES} {', '.join(names)}.")
 
     tables = {name: _tidy(name, stack(parts[name])) for name in TABLES}
     tables["summary"] = summarise(tables)
@@ -73,7 +77,7 @@ def run_stages(
         runs=digests,
         libraries={name: import_module(name).__version__ for name in LIBRARIES},
         settings=settings,
-        errors=[error for each in findings.values() for found in each for error in found.errors],
+        errors=errors,
         **{name: _rows(table) for name, table in tables.items() if name in Analysis.model_fields},
     )
     write_text(folder / RESULT_NAME, analysis.model_dump_json(indent=2) + "\n")

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import get_args
 
+from gazerange.analysis.earlier import check_folder
 from gazerange.analysis.results import FOLDER_NAME, Analysis, LabelColumn
 from gazerange.arguments import as_list
 from gazerange.errors import InputError, extra_needed, suggestion
@@ -33,6 +34,7 @@ def analyse(
     from gazerange.analysis.stages import run_stages
 
     folder = Path(out).resolve() if out else opened[0].folder / FOLDER_NAME
+    check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)  # refused now, and not after minutes of work
     return run_stages(opened, folder, labels, full, progress, runner or Runner())
 
