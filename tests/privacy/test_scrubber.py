@@ -29,6 +29,8 @@ from gazerange.privacy.words import is_code, is_neutral
         ("김민지", "김민지는 민지가 minji", "X는 X가 X"),
         ("田中太郎", "田中さんのwalk", "Xさんのwalk"),
         ("राहुल शर्मा", "राहुल_walk", "X_walk"),
+        ("anna", "parkAnnaWalk2", "parkXWalk2"),
+        ("김민수", "실내_김민수_01", "실내_X_01"),
         ("P07", "P07 and p", "P07 and p"),
     ],
 )

@@ -1,3 +1,4 @@
+import io
 import json
 
 import numpy as np
@@ -7,7 +8,8 @@ from PIL import Image
 import gazerange
 from gazerange.detections import Detection
 from gazerange.recordings.video import Video
-from gazerange.reports.drawing import RGB, FrameLabel, draw_frame
+from gazerange.recordings.video_writer import write_video
+from gazerange.reports.drawing import RGB, FrameLabel, draw_frame, is_drawn
 from gazerange.rules.zones import Zones
 from gazerange.scenes.scene import SceneObject
 from support import gazerange_command, make_recording
@@ -91,6 +93,32 @@ def test_a_choice_that_cannot_be_met_is_explained(run, options, message):
 def test_nothing_is_written_into_a_recording(run):
     with pytest.raises(gazerange.InputError, match="inside a recording"):
         gazerange.render(run, out=run.entry("walk").path.parent)
+
+
+@pytest.mark.parametrize("options", [{"end_s": 0.1}, {"frames": [20]}])
+def test_only_an_earlier_rendering_is_written_over(run, tmp_path, options):
+    for _ in range(2):
+        [path] = gazerange.render(run, out=tmp_path, **options).recordings["walk"].files
+    picture = io.BytesIO()
+    Image.new("RGB", (800, 600), (230, 230, 230)).save(picture, "JPEG")
+    for foreign in (b"notes", picture.getvalue(), run.open_recording("walk").video.paths[0].read_bytes()):
+        path.write_bytes(foreign)
+        with pytest.raises(gazerange.InputError, match="not replaced"):
+            gazerange.render(run, out=tmp_path, **options)
+        assert path.read_bytes() == foreign
+
+
+@pytest.mark.parametrize("size_px", [(96, 64), (321, 241), (1600, 1200)])
+@pytest.mark.parametrize("final", ["near", "middle", "far", ""])
+def test_a_drawn_frame_is_known_after_compression_whatever_it_shows(tmp_path, size_px, final):
+    noise = np.random.default_rng(0).integers(0, 256, (size_px[1], size_px[0], 3), np.uint8)
+    assert not is_drawn(noise)
+    for gaze_px in ((0, 0), (3, size_px[1] - 1), (8, 8), (50, 50)):
+        drawn = draw_frame(noise.copy(), FrameLabel(0, *gaze_px, final, final, "", ""), [], None, {})
+        write_video(tmp_path / "clip.mp4", [drawn], np.array([0]))
+        Image.fromarray(drawn).save(tmp_path / "still.jpg", quality=90)
+        assert is_drawn(Video((tmp_path / "clip.mp4",)).frame(0))
+        assert is_drawn(np.asarray(Image.open(tmp_path / "still.jpg")))
 
 
 def test_a_changed_recording_is_refused_and_the_others_are_drawn(tmp_path):

@@ -1,11 +1,15 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 
+import pytest
+
 import gazerange
 from gazerange.models.pin import ModelPin
+from gazerange.privacy.messages import WITHHELD, shareable
 from gazerange.reports.methods import methods_paragraph
 from gazerange.reports.run_tables import anchor_cases
 from gazerange.runs.corrections import apply_corrections, corrections_path
@@ -57,7 +61,7 @@ def row(page, text):
 def test_shares_reasons_validation_and_methods_in_a_browser(tmp_path, browser):
     run = label_cups(tmp_path)
     validate(run)
-    page = opened(browser, gazerange.report(run).path)
+    page = opened(browser, gazerange.report(run, keep_names=True).path)
     assert row(page, "desk") == ["desk", WEARER, "10", "60.0%", "0.0%", "0.0%", "40.0%"]
     assert row(page, "no_object")[2:] == ["3", "75.0%", "30.0%"]
     assert page.locator("h3:has-text('paper') + .scroll td").all_inner_texts()[1:5] == ["9", "6", "0", "3"]
@@ -77,6 +81,66 @@ def test_an_analysis_is_shown_with_its_figures_and_needs_no_extra(tmp_path, brow
     [lda] = [scores for scores in analysis.classification if scores["classifier"] == "LDA"]
     assert row(page, "LDA")[2].startswith(f"{lda['accuracy']:.3f}")
     assert page.locator("figure img").count() == 2
+
+
+def test_people_recordings_and_places_are_codes_also_after_a_move(tmp_path):
+    study = tmp_path / "home of dana"
+    wearers = {"zoe_muller_walk": "Zoë Müller", "P02": "P02", "with Bob": "Anna Smith", "erik": None}
+    for name, wearer in wearers.items():
+        make_recording(study / "data" / name, [(50, 50)] * 4, fixations=[(0, 1), (2, 3)], wearer=wearer)
+    (study / "data" / "erik" / "scene.mp4").write_bytes(b"not a video")
+    (study / "data" / "P02" / "Frida notes.csv").touch()
+    cup = {"phrase": "mug", "score": 0.9, "box": [20, 20, 90, 90]}
+    (study / "dana").mkdir()
+    for name in wearers:
+        lines = [json.dumps({"frame_index": index, "detections": [cup]}) for index in range(4)]
+        (study / "dana" / f"{name}.jsonl").write_text("\n".join(lines))
+    (study / "scene.toml").write_text('[objects.mug_of_mueller]\ndistance = "near"\nphrases = ["mug"]')
+    run = gazerange.label(study / "data", study / "scene.toml", study / "dana run", detections=study / "dana")
+    for annotator in ("Greta", "Hugo"):
+        (run.folder / "manual" / annotator).mkdir(parents=True)
+        (run.folder / "manual" / annotator / "with Bob.csv").write_text("fixation_id,label\n1,near\n2,far\n")
+    gazerange.validate(run)
+    gazerange.analyse(run)
+
+    before = gazerange.report(run, pictures=True)
+    pages = [before.path.read_text("utf-8")]
+    moved = shutil.move(run.folder, tmp_path / "dana run")
+    shutil.rmtree(study)
+    after = gazerange.report(moved)
+    pages.append(after.path.read_text("utf-8"))
+
+    assert before.validation and before.analysis and "erik" in "".join(before.notices)
+    for page in pages:
+        text = re.sub('"data:[^"]*"', "", page).lower()
+        assert re.findall("zo[eë]|m.e?ller|anna|smith|bob|dana|erik|frida|greta|hugo|pytest", text) == []
+        assert all(code in page for code in ("P02", "participant A", "annotator B", "mug_of_participant"))
+    assert "participant B,Zoë Müller" in after.key.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("warning", "expected"),
+    [
+        ("No opinion. /home/zoe m/eyes.csv: cut short. Copy it.", f"No opinion. {WITHHELD}"),
+        (r"C:\Users\Zoe\x is odd.", WITHHELD),
+        ("zoe 1.mp4 disagrees by 0.3 s.", "The video disagrees by 0.3 s."),
+        ("The event 'Bob's here' is odd.", "The event '…' is odd."),
+        ("imu.csv is empty, at 3 deg/s after 'task.end'.", "imu.csv is empty, at 3 deg/s after 'task.end'."),
+    ],
+)
+def test_warnings_lose_paths_file_names_and_quotations(warning, expected):
+    assert shareable(warning, ["zoe 1.mp4"]) == expected
+
+
+def test_only_a_report_is_written_over(tmp_path):
+    run = label_cups(tmp_path)
+    path = gazerange.report(run).path
+    path.write_text(re.sub('<meta name="generator".*', "", path.read_text("utf-8")), "utf-8")  # as in 0.1.0
+    gazerange.report(run)
+    path.write_text("<html>mine</html>")
+    with pytest.raises(gazerange.InputError, match="not replaced"):
+        gazerange.report(run)
+    assert path.read_text() == "<html>mine</html>"
 
 
 def test_scene_pictures_only_when_asked(tmp_path):

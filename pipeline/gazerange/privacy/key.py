@@ -26,7 +26,7 @@ class Key:
     """Codes already in the file keep their meaning, so that what was shared earlier can still be read."""
 
     def __init__(self, path: Path) -> None:
-        check_output(path, table_with(*HEADERS))
+        check_key_file(path)
         self.path = path
         self._codes: dict[tuple[str, str], str] = {}
         if path.exists():
@@ -45,7 +45,9 @@ class Key:
         return self._codes[kind, name.strip()]
 
     def add(self, kind: str, name: str, code: str) -> None:
-        self._codes[kind, name.strip()] = code
+        """Enter a code that was chosen elsewhere."""
+        if name.strip() and not is_code(name):
+            self._codes[kind, name.strip()] = code
 
     def codes(self, *kinds: str) -> dict[str, str]:
         """By name."""
@@ -62,6 +64,10 @@ class Key:
             write_table(self.path, pd.DataFrame(rows, columns=list(COLUMNS)))
             self._saved = dict(self._codes)
         return self.path if self._codes else None
+
+
+def check_key_file(path: Path) -> None:
+    check_output(path, table_with(*HEADERS))
 
 
 def _letters(position: int) -> str:

@@ -92,6 +92,10 @@ class Folder:
         return Video((paths[0],)) if paths else None
 
 
+def is_video_name(name: str) -> bool:
+    return any(fnmatchcase(name.lower(), pattern) for pattern in VIDEO_PATTERNS)
+
+
 def read_json(path: Path | None) -> dict[str, Any]:
     """The object in a JSON file; empty if there is no file."""
     if path is None:

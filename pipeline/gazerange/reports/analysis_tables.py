@@ -1,5 +1,6 @@
 """An analysis as short tables for people, on a page or in the terminal."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from gazerange.analysis.results import Analysis, Row
@@ -89,9 +90,9 @@ class SettingTables:
         rows = [[row["classifier"], f"{row['window_s']:g}", *_scores(row)] for row in trials]
         return TextTable(["Classifier", "Window (s)", "Accuracy", "Macro F1"], rows)
 
-    def ablations(self) -> TextTable:
+    def ablations(self, shown_as: Callable[[str], str]) -> TextTable:
         rows = [
-            [row["features"], row["trained_on"], *_scores(row)]
+            [row["features"], shown_as(row["trained_on"]), *_scores(row)]
             for row in self.rows("classification")
             if (row["features"], row["trained_on"]) != ("all", self.setting)
         ]

@@ -18,6 +18,7 @@ Colour = tuple[int, ...]
 RGB = {label: tuple(bytes.fromhex(colour[1:])) for label, colour in COLOURS.items()}
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
+COLOUR_TOLERANCE = 30  # of 255
 
 
 class FrameLabel(NamedTuple):
@@ -63,6 +64,20 @@ def draw_frame(
         pen.ring((label.gaze_x, label.gaze_y), 36, colour)
         pen.ring((label.gaze_x, label.gaze_y), 2, WHITE)
     return image
+
+
+def is_drawn(image: Image) -> bool:
+    """Whether a picture has the two tags of `draw_frame`, even after compression."""
+    pen = _Pen(image)
+    caption, frame_number = image[: pen.px(60), : pen.px(150)], image[-pen.px(30) :, : pen.px(120)]
+    return _is_tag(frame_number, WHITE) and any(_is_tag(caption, colour) for colour in RGB.values())
+
+
+def _is_tag(patch: Image, colour: Colour) -> bool:
+    """Much of it has the colour, and some is black writing."""
+    coloured = np.abs(patch.astype(int) - colour).max(axis=2) < COLOUR_TOLERANCE
+    written = patch.mean(axis=2) < np.mean(colour) / 2
+    return bool(coloured.mean() > 0.2 and written.mean() > 0.02)
 
 
 class _Pen:

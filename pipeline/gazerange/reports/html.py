@@ -8,11 +8,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gazerange.display import decimal, percent
 from gazerange.files import write_text
+from gazerange.outputs import head_of
+
+# The second is in the pages of the first release, which name no generator.
+SIGNATURES = (b'<meta name="generator" content="gazerange">', b"max-width: 68rem; color: #1d2430")
 
 
 def write_report(path: Path, template: str, *, title: str, **values: object) -> None:
     """Fill a template, escaping every value. The page may load nothing and run no script."""
     write_text(path, _environment().get_template(template).render(title=title, **values))
+
+
+def is_report(path: Path) -> bool:
+    return any(signature in head_of(path) for signature in SIGNATURES)
 
 
 def data_uri(content: bytes, media_type: str = "image/png") -> str:

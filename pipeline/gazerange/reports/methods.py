@@ -1,6 +1,7 @@
 """A methods paragraph, from what run.json records."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import PureWindowsPath
 
 from gazerange.display import counted
 from gazerange.inference.recipe import Recipe
@@ -17,11 +18,12 @@ ROLES = {
 }
 
 
-def methods_paragraph(manifest: Manifest) -> str:
-    return " ".join(_sentences(manifest))
+def methods_paragraph(manifest: Manifest, scrubbed: Callable[[str], str] = str) -> str:
+    """`scrubbed` is given each of the scene's own words."""
+    return " ".join(_sentences(manifest, scrubbed))
 
 
-def _sentences(manifest: Manifest) -> Iterator[str]:
+def _sentences(manifest: Manifest, scrubbed: Callable[[str], str]) -> Iterator[str]:
     scene = manifest.scene
     entries = [entry for entry in manifest.recordings.values() if entry.error is None]
     program = f"gazerange {manifest.libraries.get('gazerange', '')}".strip()
@@ -31,29 +33,30 @@ def _sentences(manifest: Manifest) -> Iterator[str]:
         f"We processed {frames} of {counted(len(entries), 'recording')} from {participants} with {program} "
         f"(method “{manifest.method}”, rule “{scene.rule}”)."
     )
-    yield _rule(scene)
+    yield _rule(scene, scrubbed)
     if scene.rule != "fixed":
-        yield f"The objects were {'; '.join(_object(name, thing) for name, thing in scene.objects.items())}."
+        objects = [_object(name, thing, scrubbed) for name, thing in scene.objects.items()]
+        yield f"The objects were {'; '.join(objects)}."
         if scene.counter_examples:
             yield f"The scene also held {counted(len(scene.counter_examples), 'counter-example')}."
     if manifest.detections:
-        yield f"Detections were made beforehand and read from {manifest.detections.name}."
+        yield "Detections were made beforehand and read from a file."
     for role, pin in manifest.models.items():
         yield f"{ROLES.get(role, f'The {role} was provided')} by {_model(pin)}."
     if manifest.device:
         yield f"Models ran on {manifest.device} in {manifest.precision}."
     yield from _settings(manifest)
-    start, end = scene.task.names
+    start, end = map(scrubbed, scene.task.names)
     yield f"Only frames from event {start} to {end} were labelled, where these existed."
     if shifted := sum(any(entry.gaze_offset_px) for entry in entries):
         yield f"A gaze offset was added in {counted(shifted, 'recording')}."
 
 
-def _rule(scene: Scene) -> str:
+def _rule(scene: Scene, scrubbed: Callable[[str], str]) -> str:
     if scene.rule == "objects":
         return "Each frame took the distance of the object under the gaze."
     if scene.rule == "zones":
-        roles = ", ".join(f"{role.replace('_', ' ')}: {name}" for role, name in scene.zones if name)
+        roles = ", ".join(f"{role.replace('_', ' ')}: {scrubbed(name)}" for role, name in scene.zones if name)
         return (
             f"Each frame took the distance of the zone under the gaze, with zones set by anchors ({roles})."
         )
@@ -62,17 +65,18 @@ def _rule(scene: Scene) -> str:
     return f"The viewing distance was fixed within each of {counted(len(scene.intervals), 'interval')}."
 
 
-def _object(name: str, thing: SceneObject) -> str:
-    found_by = [f"“{phrase}”" for phrase in thing.phrases]
+def _object(name: str, thing: SceneObject, scrubbed: Callable[[str], str]) -> str:
+    found_by = [f"“{scrubbed(phrase)}”" for phrase in thing.phrases]
     if thing.examples:
         found_by.append(counted(len(thing.examples), "example"))
     facts = [thing.distance, ", ".join(found_by), f"{thing.size_cm:g} cm" if thing.size_cm else ""]
-    return f"{name} ({', '.join(filter(None, facts))})"
+    return f"{scrubbed(name)} ({', '.join(filter(None, facts))})"
 
 
 def _model(pin: ModelPin) -> str:
     source = f"{pin.repository}, revision {pin.revision}" if pin.revision else "a local model"
-    return f"{pin.name} ({source}, weights SHA-256 {pin.sha256})"
+    # A model from a folder may be named by its path, which would show the user's name.
+    return f"{PureWindowsPath(pin.name).name} ({source}, weights SHA-256 {pin.sha256})"
 
 
 def _settings(manifest: Manifest) -> Iterator[str]:

@@ -14,9 +14,11 @@ from gazerange.arrays import Image
 from gazerange.errors import GazerangeError, InputError, explain
 from gazerange.files import atomic_path
 from gazerange.labelling.replay import frame_views
+from gazerange.outputs import check_output, refuse_inside_recording
 from gazerange.progress import Progress, silent
+from gazerange.recordings.video import Video
 from gazerange.recordings.video_writer import write_video
-from gazerange.reports.drawing import FrameLabel, draw_frame
+from gazerange.reports.drawing import FrameLabel, draw_frame, is_drawn
 from gazerange.runs.run import Run
 from gazerange.times import NS_PER_S
 
@@ -120,12 +122,23 @@ def spread_frames(table: pd.DataFrame, count: int) -> list[int]:
 def _folder(run: Run, name: str, out: str | Path | None) -> Path:
     run.entry(name)
     folder = (Path(out or run.folder) / name).resolve()
-    for entry in run.manifest.recordings.values():
-        if folder.is_relative_to(entry.path):
-            raise InputError(
-                f"{folder} is inside a recording, which is never written to. Give another --out."
-            )
+    refuse_inside_recording(folder)
     return folder
+
+
+def _is_rendered_still(path: Path) -> bool:
+    try:
+        with ImageFile.open(path) as still:
+            return is_drawn(np.asarray(still.convert("RGB")))
+    except OSError:
+        return False
+
+
+def _is_rendered_video(path: Path) -> bool:
+    try:
+        return is_drawn(Video((path,)).frame(0))
+    except InputError:
+        return False
 
 
 def _render_recording(
@@ -141,11 +154,14 @@ def _render_recording(
 
     if selection.stills or selection.frames:
         files = [folder / "stills" / f"frame_{frame_index:06}.jpg" for frame_index in wanted]
+        for path in files:
+            check_output(path, _is_rendered_still)
         for image, path in zip(images(), files, strict=True):
             with atomic_path(path) as scratch:
                 ImageFile.fromarray(image).save(scratch, quality=90)
     else:
         files = [folder / (f"rendered_{wanted[0]}-{wanted[-1]}.mp4" if selection.is_part else "rendered.mp4")]
+        check_output(files[0], _is_rendered_video)
         # H.264 that every player accepts has even sides.
         even = (image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2] for image in images())
         write_video(files[0], even, table["timestamp"].to_numpy()[wanted])

@@ -7,6 +7,7 @@ from gazerange.display import UNDEFINED, TextTable, percent, ratio
 from gazerange.labels import DISTANCES
 from gazerange.quality.checks import RecordingCheck
 from gazerange.quality.gaze_quality import FIGURES, pooled
+from gazerange.reports.names import Names
 from gazerange.runs.manifest import AnchorCases
 from gazerange.runs.run import Run
 
@@ -31,9 +32,12 @@ CASES = {
 }
 
 
-def label_shares(run: Run, counts: dict[str, Counter[str]]) -> TextTable:
+def label_shares(run: Run, counts: dict[str, Counter[str]], names: Names) -> TextTable:
     """`counts` are frames by label, with "" for unassigned."""
-    named = [(name, run.entry(name).participant, count) for name, count in counts.items()]
+    named = [
+        (names.recording(name), names.participant(run.entry(name).participant), count)
+        for name, count in counts.items()
+    ]
     if len(named) > 1:
         named.append((ALL, "", sum(counts.values(), Counter())))
     rows = [
@@ -80,11 +84,11 @@ def anchor_cases(run: Run) -> TextTable:
     return TextTable(["In view", "Frames before", "Share", "Frames after", "Share"], rows)
 
 
-def second_opinions(run: Run) -> TextTable:
+def second_opinions(run: Run, names: Names) -> TextTable:
     fits = {entry.participant: entry.vergence for entry in run.recordings.values() if entry.vergence}
     rows = [
         [
-            participant,
+            names.participant(participant),
             ", ".join(fit.classes) or "nothing",
             fit.note,
             f"{fit.held_out_correct:,} of {fit.fixations:,}" if fit.classes else UNDEFINED,
@@ -94,8 +98,8 @@ def second_opinions(run: Run) -> TextTable:
     return TextTable(["Participant", "Can name", "Note", "Held-out fixations agreeing"], rows)
 
 
-def data_quality(checks: dict[str, RecordingCheck]) -> TextTable:
-    qualities = [(name, check.quality) for name, check in checks.items() if check.quality]
+def data_quality(checks: dict[str, RecordingCheck], names: Names) -> TextTable:
+    qualities = [(names.recording(name), check.quality) for name, check in checks.items() if check.quality]
     if len(qualities) > 1:
         qualities.append((ALL, pooled([quality for _, quality in qualities])))
     return TextTable(["Recording", *FIGURES], [[name, *quality.cells()] for name, quality in qualities])
