@@ -180,3 +180,12 @@ def test_the_benchmarks_study_on_the_masked_recordings(tmp_path, samples, capsys
     right = truth[:40].count("near") + truth[40:].count("none")
     assert result["metrics"]["development"]["paper"]["pooled"]["correct"]["numerator"] == right
     assert "inconclusive" in capsys.readouterr().out
+
+
+def test_a_wearer_whom_the_run_knows_only_by_an_id_is_not_named(tmp_path):
+    name = "walk_P1_2024-10-10"
+    recording = make_recording(tmp_path / name, [(5, 5)] * 10, fixations=SPANS, wearer="Anna Smith")
+    (tmp_path / "scene.toml").write_text('rule = "fixed"\ndistance = "near"')
+    annotate(gazerange.label(recording, tmp_path / "scene.toml", tmp_path / "a"), name)
+    described = f'sessions = [{{recording = "{name}", conditions = "Anna sat, Ann coded"}}]'
+    assert compare(tmp_path, described, a="").sessions[0].conditions == "P1 sat, annotator A coded"

@@ -284,3 +284,22 @@ def test_the_report_is_in_order_and_holds_no_names(study, tmp_path, browser):
         assert secret not in (saved + page.content()).lower()
     assert "participant A,Maria Okafor" in (tmp_path / "study-key.csv").read_text(encoding="utf-8")
     page.close()
+
+
+def test_any_spelling_of_a_name_is_replaced_and_ids_stay(study, tmp_path):
+    table = {"participant": ["Anna Smith", "Zoë Müller", "P7"], "outcome": ["correct"] * 3}
+    head = HEAD.replace("One room.", "Anna blinked, MUELLER left, and P7 stayed.")
+    result = gazerange.compare(study(head=head, smith_tracker=table))
+    assert result.limitations[0] == "participant A blinked, participant B left, and P7 stayed."
+    assert {session.participant for session in result.sessions} == {"participant A", "participant B", "P7"}
+    for path in (tmp_path / "study-report").iterdir():
+        assert "smith" not in path.read_text("utf-8").lower()
+
+
+@pytest.mark.parametrize("name", ["out/comparison.html", "out/comparison.json", "study-key.csv"])
+def test_a_users_file_is_not_written_over(study, tmp_path, name):
+    (tmp_path / "out").mkdir()
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(InputError, match="not replaced"):
+        gazerange.compare(study(a=TWO), tmp_path / "out")
+    assert (tmp_path / name).read_text() == "{}"

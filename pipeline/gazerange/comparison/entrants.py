@@ -1,6 +1,6 @@
 """A candidate with its data, whether that is runs or tables of trials."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,7 @@ class Entrant:
     setting: str  # what a threshold applies to
     at_threshold: Callable[[list[Trials], float], list[Trials]]
     unscored_recordings: int = 0
+    runs: Sequence[Run] = ()
 
 
 def load_entrants(plan: Plan, study: Path) -> list[Entrant]:
@@ -124,4 +125,5 @@ def _from_runs(
         setting="box_threshold" if from_store else "lowest score",
         at_threshold=relabelled if from_store else _cut,
         unscored_recordings=len(labelled) - len(trials),
+        runs=runs,
     )

@@ -13,6 +13,7 @@ from gazerange.comparison.plan import Plan, SessionPlan
 from gazerange.comparison.sessions import Claim
 from gazerange.errors import InputError, suggestion
 from gazerange.recordings.discovery import open_recording
+from gazerange.recordings.folder import is_video_name
 from gazerange.recordings.identity import identify
 from gazerange.recordings.names import comparable
 from gazerange.runs.manifest import RecordingEntry
@@ -21,7 +22,6 @@ from gazerange.validation.manual_labels import manual_coding, manual_files
 from gazerange.validation.references import Reference
 
 FRAME_COLUMNS = ("timestamp", "auto", "reason", "score")
-VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _wearers(paths: set[Path]) -> Iterator[str]:
 
 
 def _video_hashes(entry: RecordingEntry) -> set[str]:
-    return {digest for file, digest in entry.sha256.items() if file.lower().endswith(VIDEO_SUFFIXES)}
+    return {digest for file, digest in entry.sha256.items() if is_video_name(file)}
 
 
 def _described(everything: Sequence[Labelled], plan: Plan, study: Path) -> dict[str, SessionPlan]:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,14 +10,17 @@ from gazerange.comparison.differences import differences
 from gazerange.comparison.display import write_page
 from gazerange.comparison.entrants import Entrant, all_claims, load_entrants
 from gazerange.comparison.metrics import results
+from gazerange.comparison.names import give_codes, without_names
 from gazerange.comparison.plan import SPLITS, Plan, load_plan
-from gazerange.comparison.pseudonyms import Pseudonyms
 from gazerange.comparison.results import Comparison, Protocol, Session
 from gazerange.comparison.sessions import Claim, settle_sessions
 from gazerange.comparison.sweep import tune
 from gazerange.errors import InputError
 from gazerange.files import sha256_of, write_text
-from gazerange.tables import write_table
+from gazerange.outputs import check_output, json_with
+from gazerange.privacy.key import Key
+from gazerange.privacy.scrubber import Scrubber
+from gazerange.reports.html import is_report
 
 log = logging.getLogger(__name__)
 
@@ -29,22 +31,26 @@ def compare(study: str | Path, out: str | Path | None = None) -> Comparison:
     """Write comparison.html and comparison.json into `out`, by default STUDY-report beside the study file."""
     study = Path(study)
     plan = load_plan(study)
+    folder = Path(out) if out else study.with_name(f"{study.stem}-report")
+    check_output(folder / "comparison.json", json_with("question", "protocol", "non_claims"))
+    check_output(folder / "comparison.html", is_report)
+    # Beside the study, which holds the names already, and not in the folder that gets shared.
+    key = Key(study.with_name(f"{study.stem}-key.csv"))
     entrants = load_entrants(plan, study)
     try:
         settled = settle_sessions(all_claims(entrants, plan), plan)
     except InputError as error:
         raise InputError(f"{study}: {error}") from None
-    names = Pseudonyms(settled.values())
-    entrants = [_without_names(entrant, names) for entrant in entrants]
-    result = _comparison(plan, entrants, _sessions(settled, entrants, names), names, sha256_of(study))
+    give_codes(key, settled.values(), entrants)
+    names = key.scrubber()
+    entrants = without_names(entrants, names)
+    result = _comparison(plan, entrants, _sessions(settled, entrants, key, names), names, sha256_of(study))
 
-    folder = Path(out) if out else study.with_name(f"{study.stem}-report")
+    key_path = key.save()
     write_text(folder / "comparison.json", result.model_dump_json(indent=2) + "\n")
     write_page(folder / "comparison.html", result)
     log.info("The report is %s, with its figures in comparison.json.", folder / "comparison.html")
-    if len(key := names.key()):
-        # Beside the study, which holds the names already, and not in the folder that gets shared.
-        write_table(key_path := study.with_name(f"{study.stem}-key.csv"), key)
+    if key_path:
         log.info("%s says who is who. Keep it private.", key_path)
     return result
 
@@ -53,7 +59,7 @@ def _comparison(
     plan: Plan,
     entrants: Sequence[Entrant],
     sessions: Mapping[str, Session],
-    names: Pseudonyms,
+    names: Scrubber,
     study_sha256: str,
 ) -> Comparison:
     tunings, frozen = [], {}
@@ -102,20 +108,15 @@ def _comparison(
     return result
 
 
-def _without_names(entrant: Entrant, names: Pseudonyms) -> Entrant:
-    costs = [cost.model_copy(update={"host": names.scrubbed(cost.host)}) for cost in entrant.costs]
-    return replace(entrant, costs=costs)
-
-
 def _sessions(
-    settled: Mapping[str, Claim], entrants: Sequence[Entrant], names: Pseudonyms
+    settled: Mapping[str, Claim], entrants: Sequence[Entrant], key: Key, names: Scrubber
 ) -> dict[str, Session]:
     taken = {one.candidate.name: {settled[trials.session] for trials in one.trials} for one in entrants}
     return {
         spelling: Session(
-            session=names.of["session"][claim.session],
-            participant=names.of["participant"][claim.participant],
-            device=names.of["device"].get(claim.device),
+            session=key.code("session", claim.session),
+            participant=key.code("participant", claim.participant),
+            device=key.code("device", claim.device) or None,
             split=claim.split or "evaluation",
             gave_examples=claim.gave_examples,
             conditions=names.scrubbed(claim.conditions),
