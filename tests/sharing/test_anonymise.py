@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 from dataclasses import replace
 
 import av
@@ -9,10 +10,12 @@ import pandas as pd
 import pytest
 
 import gazerange
+from gazerange.camera import Camera
 from gazerange.detections import Detection
 from gazerange.errors import GazerangeError, InputError
 from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
 from gazerange.recordings.discovery import open_recording
+from gazerange.recordings.rotation import Rotation
 from gazerange.recordings.video_writer import write_video
 from support import gazerange_command, make_recording
 
@@ -111,6 +114,111 @@ def test_names_ids_audio_and_other_files_are_left_out(tmp_path, detector):
         assert [stream.type for stream in container.streams] == ["video"]
 
 
+def everything_in(folder):
+    """Every name and text that would be shared, in lower case."""
+    paths = list(folder.rglob("*"))
+    texts = [path.read_text("utf-8") for path in paths if path.suffix in (".csv", ".json")]
+    return " ".join([*(str(path.relative_to(folder)) for path in paths), *texts]).lower()
+
+
+@pytest.mark.parametrize("wearer", ["Zoë Müller", "P07", None])
+def test_folders_and_free_text_become_codes_and_the_key_stays_outside(tmp_path, detector, wearer):
+    events = {
+        "task.start": 1,
+        "Bob arrives": 1,
+        "task.Bob": 2,
+        "bob.start": 2,
+        "bob.end": 3,
+        "555-0100-12": 3,
+    }
+    original = recording_of(tmp_path / "zoe_muller_with_bob", noise(4), events=events, wearer=wearer)
+
+    result = gazerange.anonymise(original, tmp_path / "out", **PHONES)
+
+    assert not re.search("zo|mull|bob|555-", everything_in(tmp_path / "out"))
+    copy = open_recording(result.recordings[original.name].folder)
+    coded = ["task.start", "event A", "event B", "event C.start", "event C.end", "event D"]
+    assert copy.events["name"].tolist()[1:] == coded
+    assert result.key == tmp_path / "out-key.csv"
+    key = pd.read_csv(result.key).set_index("code")["name"]
+    assert (key["event A"], key[copy.path.name]) == ("bob arrives", str(original))
+    with pytest.raises(InputError, match="key would be shared"):
+        gazerange.anonymise(original, tmp_path / "out", key=tmp_path / "out" / "key.csv", **PHONES)
+
+
+def test_what_the_user_keeps_loses_only_the_wearers_names(tmp_path, detector):
+    events = {"Reading.start": 0, "reading with MUELLER": 1, "Bob": 1}
+    recording_of(tmp_path / "study" / "anna_walk", noise(2), events=events, wearer="Anna Smith")
+    recording_of(tmp_path / "study" / "zoe_muller_walk", noise(2, 1), wearer="Zoë Müller")
+    keep = {"keep_events": "reading*", "keep_folder_names": True}
+    copies = gazerange.anonymise(tmp_path / "study", tmp_path / "out", **keep, **PHONES).recordings.values()
+    anna, zoe = (open_recording(copy.folder) for copy in copies)
+    assert (anna.path.name, zoe.path.name) == (f"{anna.wearer}_walk", f"{zoe.wearer}_walk")
+    assert anna.events["name"].tolist()[1:] == ["Reading.start", f"reading with {zoe.wearer}", "event A"]
+
+
+def test_copies_made_apart_are_grouped_and_labelled_as_their_originals(tmp_path, detector):
+    wearers = {"a": "Anna", "b": "Anna", "c": "Bo", "Indoor_P03_2024-10-10_09-41_5ec71011": "Cy", "P04": None}
+    events = {"task.start": 1, "task.end": 2}
+    for position, (name, wearer) in enumerate(wearers.items()):  # all with one video
+        original = make_recording(tmp_path / name, [(position, 9)] * 4, events=events, wearer=wearer)
+        gazerange.anonymise(original, tmp_path / "out", **PHONES)
+    (tmp_path / "scene.toml").write_text('rule = "fixed"\ndistance = "near"\n')
+    run = gazerange.label(tmp_path / "out", tmp_path / "scene.toml", tmp_path / "run")
+    in_order = sorted(run.recordings, key=lambda name: run.frame_labels(name)["gaze_x"][1])
+    a, b, c, indoor, plain = map(run.entry, in_order)
+    assert a.participant == b.participant != c.participant
+    assert (indoor.task, indoor.participant, indoor.session) == ("Indoor", "P03", "2024-10-10")
+    assert (plain.participant, in_order[-1]) == ("P04", "P04")
+    assert run.frame_labels(in_order[0])["auto"].tolist() == ["", "near", "near", ""]
+
+
+def test_an_earlier_copy_under_a_persons_name_does_not_stay_behind(tmp_path, detector):
+    original = recording_of(tmp_path / "zoe_walk", noise(2), wearer=None)
+    first = gazerange.anonymise(original, tmp_path / "out", keep_folder_names=True, **PHONES)
+    first.key.unlink()
+    assert "zoe" in everything_in(tmp_path / "out")
+    gazerange.anonymise(original, tmp_path / "out", **PHONES)
+    assert "zoe" not in everything_in(tmp_path / "out")
+
+
+def test_a_fisheye_lens_stays_one(tmp_path, detector):
+    lens = Camera(np.array([[200.0, 0, 160], [0, 200, 120], [0, 0, 1]]), np.array([-0.1, 0.02, 0, 0]), True)
+    original = recording_of(tmp_path / "P01", noise(2), camera=lens)
+    gazerange.anonymise(original, tmp_path / "out", **PHONES)
+    copied = open_recording(tmp_path / "out" / "P01").camera
+    np.testing.assert_allclose(copied.rays([(10, 10)]), lens.rays([(10, 10)]))
+
+
+@pytest.mark.parametrize("rotation", [Rotation(90), Rotation(270, is_mirrored=True)])
+def test_a_rotation_tag_is_kept(tmp_path, detector, rotation):
+    original = recording_of(tmp_path / "P01", noise(2))
+    write_video(original / VIDEO_NAME, noise(2), open_recording(original).frame_times_ns, rotation=rotation)
+    gazerange.anonymise(original, tmp_path / "out", **PHONES)
+    assert list(open_recording(tmp_path / "out" / "P01").video.rotations) == [rotation]
+
+
+def test_an_odd_sized_video_is_covered_to_its_edge(tmp_path, detector):
+    original = recording_of(tmp_path / "P01", noise(3))
+    image = noise(1)[0][:161, :181].copy()
+    image[:16, :16] = (255, 0, 0)
+    with av.open(original / VIDEO_NAME, "w") as container:
+        stream = container.add_stream("libx264", rate=30, width=181, height=161, pix_fmt="yuv444p")
+        for _ in range(3):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="rgb24")))
+        container.mux(stream.encode())
+    gazerange.anonymise(original, tmp_path / "out", **PHONES)
+    covered = open_recording(tmp_path / "out" / "P01").video.frame(1)
+    assert covered.shape[:2] == (162, 182)
+    assert detail(covered, (100, 159, 182, 162)) < 0.1 < 0.7 < detail(covered, (20, 20, 70, 60))
+
+
+def test_copies_do_not_go_into_another_recording(tmp_path, detector):
+    first, other = (recording_of(tmp_path / name, noise(1)) for name in ("P01", "P02"))
+    with pytest.raises(InputError, match="inside a recording"):
+        gazerange.anonymise(first, other / "copies", **PHONES)
+
+
 def test_a_stopped_job_leaves_no_copy_and_resumes(tmp_path, detector):
     original, detector.stop_at = recording_of(tmp_path / "walk", noise(40)), 35
     with pytest.raises(KeyboardInterrupt):
@@ -123,18 +231,18 @@ def test_a_stopped_job_leaves_no_copy_and_resumes(tmp_path, detector):
 def test_other_settings_search_afresh_and_replace_the_copy(tmp_path, detector, caplog):
     study = recording_of(tmp_path / "study" / "walk", noise(2)).parent
     with caplog.at_level(logging.WARNING, "gazerange"):
-        gazerange.anonymise(study, study / "out", **PHONES)
+        copy = gazerange.anonymise(study, study / "out", **PHONES).recordings["walk"].folder
     assert "walk: nothing was found" in caplog.text
-    (study / "out" / "walk" / "notes.txt").write_text("mine")
+    (copy / "notes.txt").write_text("mine")
     gazerange.anonymise(study, study / "out", **PHONES, min_score=0.1)
     result = gazerange.anonymise(study, study / "out", **PHONES | {"phrases": "car"})
     assert (detector.calls, list(result.recordings)) == (6, ["walk"])
-    assert json.loads((study / "out" / "walk" / "anonymised.json").read_text())["frames_with"] == {"car": 0}
-    assert (study / "out" / "walk" / "notes.txt").exists()
+    assert json.loads((copy / "anonymised.json").read_text())["frames_with"] == {"car": 0}
+    assert (copy / "notes.txt").exists()
 
 
 def test_nothing_but_an_earlier_copy_is_written_over(tmp_path, detector):
-    first, second = (recording_of(tmp_path / str(seed) / "walk", noise(2, seed)) for seed in (1, 2))
+    first, second = (recording_of(tmp_path / str(seed) / "P01", noise(2, seed)) for seed in (1, 2))
     for out in (first, first / "copies", first.parent):
         with pytest.raises(InputError, match="overlaps the recording"):
             gazerange.anonymise(first, out, **PHONES)
@@ -150,7 +258,7 @@ def test_one_bad_recording_does_not_stop_the_others(tmp_path, detector):
     (tmp_path / "study" / "bad" / VIDEO_NAME).write_bytes(b"not a video")
     result = gazerange.anonymise(tmp_path / "study", tmp_path / "out", **PHONES)
     assert (list(result.recordings), list(result.failures)) == (["good"], ["bad"])
-    assert not (tmp_path / "out" / "bad").exists()
+    assert list((tmp_path / "out").glob("[!.]*")) == [result.recordings["good"].folder]
 
 
 @pytest.mark.parametrize(
@@ -191,13 +299,14 @@ def test_the_phone_in_a_real_recording_is_covered_and_the_copy_can_be_labelled(s
     result = gazerange_command("anonymise", tmp_path / "window", "--out", tmp_path / "out", *options)
 
     assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout)["recordings"]["window"]["frames_with"] == {"cell phone": 4}
-    copy, screen = open_recording(tmp_path / "out" / "window"), (700, 860, 890, 1190)
+    made = json.loads(result.stdout)["recordings"]["window"]
+    assert made["frames_with"] == {"cell phone": 4}
+    copy, screen = open_recording(made["folder"]), (700, 860, 890, 1190)
     for image, (_, covered) in zip(images, copy.video.frames(range(4)), strict=True):
         assert detail(covered, screen) < detail(image, screen) / 3
     pd.testing.assert_frame_equal(copy.read_eye_states(), whole.read_eye_states(), atol=1e-4)
     pd.testing.assert_frame_equal(copy.read_imu(), whole.read_imu(), atol=1e-4)
     (tmp_path / "scene.toml").write_text('rule = "fixed"\ndistance = "near"\n')
     gazerange.label(copy.path, tmp_path / "scene.toml", tmp_path / "run")
-    labels = pd.read_csv(tmp_path / "run" / "window" / "frame_labels.csv")
+    labels = pd.read_csv(tmp_path / "run" / copy.path.name / "frame_labels.csv")
     assert labels["timestamp"].tolist() == trimmed.frame_times_ns.tolist()

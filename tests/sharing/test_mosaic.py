@@ -1,11 +1,9 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gazerange.detections import Detection
 from gazerange.sharing.mosaic import boxes_to_cover, cover
-from gazerange.sharing.pseudonyms import without_name
 
 NOISE = np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8)
 
@@ -25,20 +23,3 @@ def test_a_box_anywhere_loses_its_detail_and_nothing_else_changes(left, top, wid
     outside = (x < left - 1) | (x > left + width) | (y < top - 1) | (y > top + height)
     assert len(np.unique(covered[inside], axis=0)) <= 64
     assert (covered[outside] == NOISE[outside]).all()
-
-
-@pytest.mark.parametrize(
-    ("text", "wearer", "expected"),
-    [
-        ("2025-01-02_anna_smith-1f3a", "Anna Smith", "2025-01-02_P1-1f3a"),
-        ("SMITH walks", "Anna Smith", "P1 walks"),
-        ("parkAnnaWalk2", "anna", "parkP1Walk2"),
-        ("banner", "Ann", "banner"),
-        ("Jose\u0301 enters", "Jos\u00e9", "P1 enters"),
-        ("실내_김민수_01", "김민수", "실내_P1_01"),
-        ("Indoor_P07_20250102", "P07", "Indoor_P07_20250102"),
-        ("walk", None, "walk"),
-    ],
-)
-def test_a_wearers_name_is_replaced_and_a_participant_code_is_not(text, wearer, expected):
-    assert without_name(text, wearer, "P1") == expected

@@ -36,6 +36,20 @@ def command(
     min_score: Annotated[
         float, typer.Option(metavar="SCORE", help="Cover whatever scores above this. Lower covers more.")
     ] = 0.2,
+    keep_events: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--keep-event",
+            metavar="NAME",
+            help='Keep this event\'s text; repeat it. "*" stands for any text.',
+        ),
+    ] = None,
+    keep_folder_names: Annotated[
+        bool, typer.Option("--keep-folder-names", help="Replace only wearers' names in the folders' names.")
+    ] = False,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Says who is who. Default: DIR-key.csv, beside DIR.")
+    ] = None,
     workers: WorkersOption = 1,
     cluster: ClusterOption = None,
     prefect_api: PrefectApiOption = None,
@@ -58,6 +72,9 @@ def command(
                 phrases=phrases,
                 detector=detector,
                 min_score=min_score,
+                keep_events=keep_events or (),
+                keep_folder_names=keep_folder_names,
+                key=key,
                 runner=runner,
                 progress=progress,
             ),
@@ -74,6 +91,8 @@ def command(
         ]
         print_table(["Copy", "Frames", "Covered", *result.phrases], rows)
         stdout.print(f"\nThe copies are in {result.out}")
+        if result.key:
+            stdout.print(f"{result.key} says who is who, and what each event was. Keep it private.")
         stdout.print(
             "A detector misses things. Before sharing, look at each contact sheet and watch each video."
         )

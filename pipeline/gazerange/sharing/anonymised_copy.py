@@ -1,6 +1,7 @@
 """`anonymise`: a copy of each recording with private things under a mosaic."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +14,13 @@ from gazerange.errors import GazerangeError, InputError, explain
 from gazerange.models.detectors import check_phrases
 from gazerange.models.lock import resolve
 from gazerange.models.weights import ModelUnavailable, model_folder
+from gazerange.outputs import refuse_inside_recording
+from gazerange.privacy.key import Key, check_key_file
 from gazerange.progress import Progress, silent
-from gazerange.recordings.discovery import Paths, find_recordings
+from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.runner import Runner
 from gazerange.sharing.copier import RECORD_NAME, WORK_NAME, Copier, Copy
+from gazerange.sharing.copy_names import CopyNames
 from gazerange.sharing.search import Search
 
 DEFAULT_PHRASES = ("face", "license plate", "cell phone")
@@ -29,6 +33,7 @@ MIN_SCORE = 0.2  # below labelling's, since a needless mosaic costs less than a 
 
 class Anonymised(BaseModel):
     out: Path
+    key: Path | None  # says what the codes stand for; None where there are none
     detector: str
     phrases: list[str]
     recordings: dict[str, Copy]  # by the original's name
@@ -42,19 +47,25 @@ def anonymise(
     phrases: str | Sequence[str] | None = None,
     detector: str | Path = "grounding-dino-tiny",
     min_score: float = MIN_SCORE,
+    keep_events: str | Sequence[str] = (),
+    keep_folder_names: bool = False,
+    key: str | Path | None = None,
     runner: Runner | None = None,
     progress: Progress = silent,
 ) -> Anonymised:
-    """Copy recordings into `out` with faces, licence plates and phones, or else `phrases`, covered."""
+    """Copy recordings into `out` with faces, licence plates and phones, or else `phrases`, covered.
+
+    Names and free-text events become codes. The file `key`, by default OUT-key.csv, says which is which.
+    """
     search, out = checked_search(phrases, str(detector), min_score), Path(out).resolve()
     originals = _originals(paths, out)
+    key_path = _key_path(key, out)
     try:
         model_folder(search.pin)
     except ModelUnavailable as error:
         raise ModelUnavailable(
             error.problem, f"Or cover whole people, vehicles and phones: {WITH_DETR}"
         ) from error
-    job = Copier(search, out, runner or Runner(), progress)
     copies, errors = {}, {}
     (out / WORK_NAME).mkdir(parents=True, exist_ok=True)
     try:
@@ -62,6 +73,9 @@ def anonymise(
     except Timeout:
         raise GazerangeError(f"{out}: another `anonymise` is writing here. Wait for it to end.") from None
     with lock:
+        names = CopyNames(Key(key_path), as_list(keep_events), keep_folder_names)
+        _meet_wearers(names, originals)
+        job = Copier(search, out, names, runner or Runner(), progress)
         for name, folder in originals.items():
             try:
                 copies[name] = job.runner.call(name, partial(job.copy, name, folder))
@@ -71,6 +85,7 @@ def anonymise(
         raise next(iter(errors.values()))
     return Anonymised(
         out=out,
+        key=names.key.save(),
         detector=search.pin.name,
         phrases=list(search.phrases),
         recordings=copies,
@@ -106,4 +121,21 @@ def _originals(paths: Paths, out: Path) -> dict[str, Path]:
                 f"{out}: overlaps the recording {folder}. "
                 "Give a separate folder, so that only copies are shared."
             )
+    refuse_inside_recording(out)
     return find_recordings(folders)
+
+
+def _key_path(key: str | Path | None, out: Path) -> Path:
+    path = Path(key).resolve() if key else out.parent / f"{out.name}-key.csv"
+    if path.is_relative_to(out):
+        raise InputError(f"{path}: the key would be shared with the copies. Give --key a file outside {out}.")
+    check_key_file(path)
+    return path
+
+
+def _meet_wearers(names: CopyNames, originals: dict[str, Path]) -> None:
+    """A name that is kept in the first copy may mention the last one's wearer."""
+    for name, folder in originals.items():
+        with suppress(GazerangeError):  # reported when its turn comes
+            names.participant(name, open_recording(folder))
+    names.key.save()  # a key that cannot be written is found now, and not after hours of searching

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -17,13 +17,12 @@ from gazerange.progress import Progress
 from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.names import comparable
-from gazerange.recordings.recording import Recording
 from gazerange.recordings.video import Video
 from gazerange.recordings.video_writer import write_video
 from gazerange.runner import Runner
 from gazerange.sharing.contact_sheets import write_contact_sheets
+from gazerange.sharing.copy_names import CopyNames
 from gazerange.sharing.mosaic import boxes_to_cover, cover
-from gazerange.sharing.pseudonyms import pseudonym, without_name
 from gazerange.sharing.search import Search, search_video
 from gazerange.store import Store
 
@@ -54,17 +53,16 @@ class Copy(CopyRecord):
 class Copier:
     search: Search
     out: Path
+    names: CopyNames
     runner: Runner
     progress: Progress
-    codes: dict[str | None, str] = field(default_factory=dict)  # for each wearer
     taken: set[str] = field(default_factory=set)  # the copies' folder names
 
     def copy(self, name: str, original: Path) -> Copy:
         recording = open_recording(original)
         video = recording.require_video()
         video_sha256 = hashlib.sha256("".join(map(sha256_of, video.paths)).encode()).hexdigest()
-        code = self.codes.setdefault(recording.wearer, pseudonym(video_sha256))
-        target = self._free_folder(without_name(name, recording.wearer, code), video_sha256)
+        target = self._free_folder(self.names.folder(name, recording, video_sha256), video_sha256)
 
         found, store = [], Store(self.out / WORK_NAME / "store")
         for detections in search_video(video, video_sha256, self.search, store, self.runner):
@@ -75,22 +73,41 @@ class Copier:
         # Written aside, so that a folder in `out` is always a whole copy.
         draft = self.out / WORK_NAME / "draft"
         shutil.rmtree(draft, ignore_errors=True)
-        write_video(draft / VIDEO_NAME, self._covered(name, video, found), recording.frame_times_ns)
-        write_cloud_tables(draft, _without_wearer(recording, code))
+        frames = self._covered(name, video, found)
+        # With the tag, since the gaze may be in the turned picture.
+        write_video(draft / VIDEO_NAME, frames, recording.frame_times_ns, rotation=video.rotations[0])
+        write_cloud_tables(draft, self.names.without_names(name, recording))
         sheets = write_contact_sheets(draft, Video((draft / VIDEO_NAME,)), found)
         write_text(draft / RECORD_NAME, record.model_dump_json(indent=2))
+        if not target.exists() and (earlier := self._earlier_copy(original, video_sha256)):
+            earlier.rename(target)
+        self.names.key.add("recording", str(original), target.name)
+        self.names.key.save()
         _move(draft, target)
         return Copy(**record.model_dump(), folder=target, contact_sheets=[target / sheet for sheet in sheets])
 
-    def _free_folder(self, name: str, video_sha256: str) -> Path:
+    def _free_folder(self, wanted: str, video_sha256: str) -> Path:
         """Only an earlier copy of the same video may be written over."""
-        if comparable(name) in self.taken:
-            name = f"{name}-{video_sha256[:6]}"
+        name, number = wanted, 1
+        while comparable(name) in self.taken:
+            number += 1
+            name = f"{wanted}-{number}"
         self.taken.add(comparable(name))
         target = self.out / name
         if target.exists() and _original_of(target) != video_sha256:
             raise InputError(f"{target}: exists, and is not a copy of this recording. Give another folder.")
         return target
+
+    def _earlier_copy(self, original: Path, video_sha256: str) -> Path | None:
+        """One under another name, which may be a person's and must not stay among what is shared."""
+        others = set(self.taken)
+        for path, copy_name in self.names.key.codes("recording").items():
+            if Path(path) != original and Path(path).exists():
+                others.add(comparable(copy_name))
+        for folder in sorted(self.out.iterdir()):
+            if comparable(folder.name) not in others and _original_of(folder) == video_sha256:
+                return folder
+        return None
 
     def _record(self, name: str, video_sha256: str, found: Sequence[Sequence[Detection]]) -> CopyRecord:
         frames_with = {
@@ -113,15 +130,6 @@ class Copier:
         for frame_index, image in video.frames(range(len(found))):
             yield cover(image, boxes_to_cover(found, frame_index))
             self.progress(f"Writing {name}", frame_index + 1, len(found))
-
-
-def _without_wearer(recording: Recording, code: str) -> Recording:
-    """Events that mark the recording and the task keep their names, which `label` looks for."""
-    names = [
-        name if name.startswith(("recording.", "task.")) else without_name(name, recording.wearer, code)
-        for name in recording.events["name"]
-    ]
-    return replace(recording, wearer=None, events=recording.events.assign(name=names))
 
 
 def _original_of(copy: Path) -> str | None:
