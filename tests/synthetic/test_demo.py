@@ -35,3 +35,9 @@ def test_it_leaves_a_folder_of_other_files_alone(tmp_path):
     with pytest.raises(gazerange.InputError, match="already holds other files"):
         gazerange.demo(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_a_users_file_is_not_taken_for_the_demos_note(tmp_path):
+    (tmp_path / "generated.txt").write_text("mine")
+    with pytest.raises(gazerange.InputError, match="not replaced"):
+        gazerange.demo(tmp_path)

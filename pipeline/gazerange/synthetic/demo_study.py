@@ -7,6 +7,7 @@ from pydantic import BaseModel
 import gazerange
 from gazerange.errors import GazerangeError, InputError
 from gazerange.files import write_text
+from gazerange.outputs import check_output, head_of
 from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
 from gazerange.synthetic.generator import generate_recording
@@ -42,7 +43,8 @@ def demo(
 ) -> Demo:
     """Generate an indoor-like and an outdoor-like recording; label, score, report and render each."""
     folder = Path(out).resolve()
-    if folder.exists() and not (folder / NOTE_NAME).exists() and (folder.is_file() or any(folder.iterdir())):
+    check_output(folder / NOTE_NAME, lambda path: head_of(path).startswith(NOTE.encode()))
+    if folder.exists() and not (folder / NOTE_NAME).exists() and any(folder.iterdir()):
         raise InputError(f"{folder}: already holds other files. Give a new folder with --out.")
     write_text(folder / NOTE_NAME, NOTE + "\n")
     return Demo(recordings={name: _study(folder, name, progress, runner or Runner()) for name in KINDS})
