@@ -130,9 +130,7 @@ def _read_fixations(path: Path) -> pd.DataFrame | None:
 
 def _read_events(folder: Folder) -> tuple[pd.DataFrame, list[Path]]:
     layouts = dict.fromkeys(folder.matching("events.csv"), EVENTS)
-    if folder.has_column("annotations.csv", "timestamp [ns]") and folder.has_column(
-        "annotations.csv", "label"
-    ):
+    if all(folder.has_column("annotations.csv", header) for header in ("timestamp [ns]", "label")):
         layouts[folder.require("annotations.csv")] = ANNOTATIONS  # Neon Player's, before version 6
     events = streams.event_table()
     for path, columns in layouts.items():
