@@ -60,3 +60,11 @@ def test_a_character_may_lie_across_the_end_of_the_head(tmp_path, encoding, shif
     text = "a" * shift + "🙂" * (HEAD_BYTES // 3)
     (path := tmp_path / "table.csv").write_bytes(f"id,이름\n1,{text}\n".encode(encoding))
     assert read_table(path)["이름"].tolist() == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_an_empty_file_gets_one_message(tmp_path, caplog, encoding):
+    (path := tmp_path / "table.csv").write_bytes("".encode(encoding))
+    with pytest.raises(InputError, match="is empty"):
+        read_table(path)
+    assert not caplog.records

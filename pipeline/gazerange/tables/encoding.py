@@ -1,5 +1,6 @@
 """The encodings that Excel saves tables in, and the text that cannot be trusted in one of them."""
 
+import codecs
 import re
 
 from bs4.dammit import UnicodeDammit
@@ -27,6 +28,8 @@ _GARBLED = re.compile("|".join(_SIGNS_OF_ANOTHER_ENCODING))
 
 def encoding_of(data: bytes) -> str:
     """What a byte-order mark says, or else the first of these that fits."""
+    if not data.removeprefix(codecs.BOM_UTF8):
+        return "utf-8"  # the library takes empty text for a failure, and logs a warning
     return UnicodeDammit(data, user_encodings=["utf-8", *WESTERN]).original_encoding or "utf-8"
 
 
