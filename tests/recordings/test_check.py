@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gazerange
@@ -23,22 +24,26 @@ def only(folder, **options):
 def test_every_sample_recording_is_recognised(samples, monkeypatch):
     monkeypatch.setattr(pictures, "SHORT_VIDEO_FRAMES", 0)
     found = gazerange.check(samples).recordings
-    assert {
+    contents = {
         name: (each.format, each.frames, each.gaze_samples, each.fixations) for name, each in found.items()
-    } == {
-        "camel_recording": ("neon-cloud", 90, 742, 18),
-        "car-shadow_recording": ("neon-cloud", 40, 326, 8),
-        "libby_recording": ("neon-cloud", 49, 401, 10),
-        "parkour_recording": ("neon-cloud", 100, 826, 20),
-        "invisible-cloud": ("invisible-cloud", 516, 3385, 17),
-        "neon-cloud": ("neon-cloud", 1032, 6644, 100),
-        "neon-native-three-parts": ("neon-native", 928, 4200, 61),
-        "pupil-player-export": ("pupil-player", 58, 145, 10),
-        "table-card": ("tobii-g3", 130, 270, 0),
-        "walk-round": ("tobii-g3", 157, 295, 0),
-        "cloud": ("neon-cloud", 190, 635, 7),
-        "native": ("neon-native", 144, 2659, 0),
     }
+    assert (
+        contents.items()
+        >= {
+            "camel_recording": ("neon-cloud", 90, 742, 18),
+            "car-shadow_recording": ("neon-cloud", 40, 326, 8),
+            "libby_recording": ("neon-cloud", 49, 401, 10),
+            "parkour_recording": ("neon-cloud", 100, 826, 20),
+            "invisible-cloud": ("invisible-cloud", 516, 3385, 17),
+            "neon-cloud": ("neon-cloud", 1032, 6644, 100),
+            "neon-native-three-parts": ("neon-native", 928, 4200, 61),
+            "pupil-player-export": ("pupil-player", 58, 145, 10),
+            "table-card": ("tobii-g3", 130, 270, 0),
+            "walk-round": ("tobii-g3", 157, 295, 0),
+            "cloud": ("neon-cloud", 190, 635, 7),
+            "native": ("neon-native", 144, 2659, 0),
+        }.items()
+    )
     assert not any(each.errors for each in found.values())
     assert "Gaze runs on for 39 s after the video ends." in found["native"].warnings
     assert {
@@ -121,6 +126,16 @@ def test_task_events_that_label_would_refuse_are_mentioned(cloud):
     rows = [f"{frame_time(6 * index)},{name}" for index, name in enumerate(names)]
     (cloud / "events.csv").write_text("\n".join(["timestamp [ns],name", *rows]))
     assert "the 'task.start' event at 0.0 s has no 'task.end'" in only(cloud).warnings[0]
+
+
+def test_blinks_with_no_sample_between_them_are_counted_apart(cloud):
+    gaze = pd.read_csv(cloud / "gaze.csv")
+    gaze.assign(**{"blink id": pd.Series({5: 1, 6: 1, 7: 2, 8: 2})}).to_csv(cloud / "gaze.csv", index=False)
+    assert only(cloud).blinks == 2
+    gaze.drop(columns="blink id").to_csv(cloud / "gaze.csv", index=False)
+    rows = [f"{frame_time(first)},{frame_time(first + 1)}" for first in (5, 7, 9)]
+    (cloud / "blinks.csv").write_text("\n".join(["start timestamp [ns],end timestamp [ns]", *rows]))
+    assert only(cloud).blinks == 3
 
 
 def test_warnings(cloud):

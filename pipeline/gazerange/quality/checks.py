@@ -127,7 +127,7 @@ def inspect(recording: Recording, needs_video: bool = True) -> RecordingCheck:
         gaze_samples=len(gaze),
         nominal_rate_hz=rate_hz,
         fixations=0 if recording.fixations is None else len(recording.fixations),
-        blinks=len(runs_of(gaze["blink"].to_numpy())),
+        blinks=recording.blink_count or len(runs_of(gaze["blink"].to_numpy())),
         not_worn_samples=int((~gaze["worn"]).sum()),
         events=[
             Event(name=name, time_s=(time_ns - first_ns) / NS_PER_S)

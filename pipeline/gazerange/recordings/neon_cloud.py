@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gazerange.camera import Camera
@@ -20,7 +21,7 @@ GAZE = TIME | {
     "x_px": Column(["gaze x [px]"], "number"),
     "y_px": Column(["gaze y [px]"], "number"),
     "worn": Column(["worn"], "flag", required=False, empty_flag=True),
-    "blink": Column(["blink id"], "flag", required=False),
+    "blink_id": Column(["blink id"], "number", required=False),
 }
 SPAN = {
     "start_ns": Column(["start timestamp [ns]"], "time_ns"),
@@ -68,10 +69,11 @@ def read(folder: Folder) -> Recording:
     blinks_path, lens_path = folder.find("blinks.csv"), folder.find("scene_camera.json", "calibration.json")
     eyes_path, imu_path = folder.find("3d_eye_states.csv"), folder.find("imu.csv")
     tables = (gaze_path, times_path, fixations_path, blinks_path, lens_path, eyes_path, imu_path)
+    gaze, blink_count = _read_gaze(gaze_path, blinks_path)
     recording = Recording(
         path=folder.path,
         format=format_name,
-        gaze=_read_gaze(gaze_path, blinks_path),
+        gaze=gaze,
         frame_times_ns=frame_times(times_path, read_table(times_path, TIME)["timestamp_ns"], video),
         video=video,
         fixations=_read_fixations(fixations_path) if fixations_path else None,
@@ -82,6 +84,7 @@ def read(folder: Folder) -> Recording:
         read_eye_states=partial(_read_eye_states, eyes_path),
         read_imu=partial(_read_imu, imu_path, is_neon=format_name != "invisible-cloud"),
         usual_size_px=INVISIBLE_SIZE_PX if format_name == "invisible-cloud" else streams.NEON_SIZE_PX,
+        blink_count=blink_count,
     )
     if format_name == "neon-player" and folder.find("gaze.csv"):  # version 6
         return neon_player.with_exported_offset(recording, fixations_path, info_path)
@@ -111,16 +114,18 @@ def _refuse_mixed_recordings(gaze_path: Path, times_path: Path) -> None:
         )
 
 
-def _read_gaze(path: Path, blinks_path: Path | None) -> pd.DataFrame:
+def _read_gaze(path: Path, blinks_path: Path | None) -> tuple[pd.DataFrame, int]:
+    """The gaze, and the number of blinks."""
     gaze = read_table(path, GAZE)
-    times_ns, blink = gaze["timestamp_ns"], gaze.get("blink")
-    if blink is None and blinks_path:
+    times_ns, in_blink, blink_count = gaze["timestamp_ns"], np.zeros(len(gaze), dtype=bool), 0
+    if "blink_id" in gaze:
+        in_blink = (gaze["blink_id"] > 0).to_numpy()
+        blink_count = gaze["blink_id"][in_blink].nunique()
+    elif blinks_path:
         blinks = read_table(blinks_path, SPAN)
-        blink = pd.Series(streams.during(times_ns, blinks["start_ns"], blinks["end_ns"]))
+        in_blink, blink_count = streams.during(times_ns, blinks["start_ns"], blinks["end_ns"]), len(blinks)
     worn = gaze.get("worn", True)
-    return streams.gaze_table(
-        path, times_ns, gaze["x_px"], gaze["y_px"], worn, False if blink is None else blink
-    )
+    return streams.gaze_table(path, times_ns, gaze["x_px"], gaze["y_px"], worn, in_blink), blink_count
 
 
 def _read_fixations(path: Path) -> pd.DataFrame | None:

@@ -59,6 +59,7 @@ def read(folder: Folder) -> Recording:
     # A .dtype file says how its stream's bytes are read.
     stream_paths = dict.fromkeys(folder.matching(*chain(*STREAM_FILES.values()), "*.dtype"))
     listed_ns = [np.fromfile(path, "<i8") for path in time_paths]
+    blinks = _stream(folder, "blinks")
     recording = Recording(
         path=folder.path,
         format="neon-native",
@@ -73,6 +74,7 @@ def read(folder: Folder) -> Recording:
         read_eye_states=partial(_read_eye_states, folder),
         read_imu=partial(_read_imu, folder),
         usual_size_px=streams.NEON_SIZE_PX,
+        blink_count=None if blinks is None else len(blinks),
     )
     return neon_player.with_additions(recording)
 

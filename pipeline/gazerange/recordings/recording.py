@@ -39,6 +39,7 @@ class Recording:
     # timestamp_ns, gyro_{x,y,z}_deg_s, in the scene camera's frame
     read_imu: Callable[[], pd.DataFrame | None] = lambda: None
     usual_size_px: tuple[int, int] | None = None  # of this tracker's video
+    blink_count: int | None = None  # the tracker's own, as adjacent blinks look like one in `gaze`
     gaze_in: str = ""  # the picture that the user says the tracker's gaze was in, where the video is tagged
 
     @property
