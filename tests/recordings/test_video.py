@@ -113,7 +113,7 @@ def test_limits_are_refused_under_a_memory_cap(original, tmp_path):
     with (length / "gaze.csv").open("a") as file:
         file.write("1728646105870000123,1,1,1,\n")
     with (line / "gaze.csv").open("a") as file:
-        file.write("1" * 20_000_000)
+        file.write("1" * 60_000_000)
     with av.open(str(resolution / "scene.mp4"), "w") as container:
         stream = container.add_stream("libx264", width=8192, height=16)
         container.mux([*stream.encode(av.VideoFrame(8192, 16, "yuv420p")), *stream.encode()])
@@ -122,6 +122,6 @@ def test_limits_are_refused_under_a_memory_cap(original, tmp_path):
         [sys.executable, "-c", UNDER_CAP, tmp_path], capture_output=True, text=True, timeout=60
     )
     *errors, peak_mb = result.stdout.splitlines() or [result.stderr]
-    limits = ["limit is 2,000", "limit is 12", "limit of 1,000,000", "limit is 4096", "limit is 2 GB"]
+    limits = ["limit is 2,000", "limit is 12", "limit of 50,000,000", "limit is 4096", "limit is 2 GB"]
     assert [limit in error for limit, error in zip(limits, errors, strict=True)] == [True] * 5, errors
     assert int(peak_mb) < 500
