@@ -138,6 +138,15 @@ def test_blinks_with_no_sample_between_them_are_counted_apart(cloud):
     assert only(cloud).blinks == 3
 
 
+def test_adjacent_blinks_are_counted_apart_in_a_native_recording(parts):
+    fields = [("event_type", "int32"), ("start_timestamp_ns", "int64"), ("end_timestamp_ns", "int64")]
+    times_ns = np.fromfile(parts / "gaze ps1.time", "<i8")
+    (parts / "blinks.dtype").write_text(repr(fields))
+    np.array([(4, *times_ns[:2]), (4, *times_ns[2:])], fields).tofile(parts / "blinks ps1.raw")
+    times_ns[::2].tofile(parts / "blinks ps1.time")
+    assert only(parts).blinks == 2
+
+
 def test_warnings(cloud):
     assert only(cloud).warnings == []
     write_video(cloud / "scene.mp4", [np.zeros((48, 64, 3), np.uint8)] * 40, frame_time(np.arange(40) * 2))

@@ -4,6 +4,7 @@ import av
 import numpy as np
 import pytest
 
+import gazerange
 from gazerange.errors import InputError
 from gazerange.quality.checks import inspect
 from gazerange.recordings.discovery import open_recording
@@ -62,6 +63,15 @@ def test_a_tag_is_mentioned_until_the_user_says_where_the_gaze_is(tmp_path):
     assert "rotation tag" in warning and "270 degrees clockwise" in warning and "gaze_in" in warning
     assert inspect(recording.with_gaze_in("stored")).warnings == []
     assert inspect(recording.with_gaze_in("displayed").with_gaze_offset((1, 1))).warnings == []
+
+
+def test_check_takes_gaze_in_from_the_users_table(tmp_path):
+    (folder := tmp_path / "walk").mkdir()
+    tagged(folder, 90, gaze_px=(10, 76))
+    (table := tmp_path / "table.csv").write_text("recording,gaze_in\nwalk,Displayed\n")
+    assert gazerange.check(folder).recordings["walk"].quality.outside_samples == 5
+    result = gazerange.check(folder, recordings=table).recordings["walk"]
+    assert (result.quality.outside_samples, result.warnings) == (0, [])
 
 
 @pytest.mark.parametrize(

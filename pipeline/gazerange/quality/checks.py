@@ -85,7 +85,7 @@ def check(
 ) -> StudyCheck:
     """Check every recording at or below `paths`. A recording's faults are reported, not raised.
 
-    `recordings` is the user's table of participants and gaze offsets. The angular error needs
+    `recordings` is the user's table of participants, gaze offsets and `gaze_in`. The angular error needs
     `calibration_event` with `target_px`, or `targets`, a table with a position for each recording.
     """
     folders = find_recordings(paths)
@@ -142,8 +142,9 @@ def inspect(recording: Recording, needs_video: bool = True) -> RecordingCheck:
 def _check_folder(
     name: str, folder: Path, table: dict[str, RecordingRow], target: Target | None, every_frame: bool
 ) -> RecordingCheck:
+    row = table.get(name, RecordingRow())
     try:
-        recording = open_recording(folder).with_gaze_offset(table.get(name, RecordingRow()).gaze_offset_px)
+        recording = open_recording(folder).with_gaze_in(row.gaze_in).with_gaze_offset(row.gaze_offset_px)
     except InputError as error:
         return RecordingCheck(path=folder, errors=[str(error)])
     result = inspect(recording)
