@@ -68,6 +68,7 @@ def test_a_pack_names_no_wearer_and_its_download_finds_their_recordings(tmp_path
     press(page, "middle", "near")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download labels").click()
+    run = relabel(tmp_path)  # the key must outlast it
     gazerange.annotate(run, "ann", import_file=download.value.path())
     assert labels_in(manual_path(run, "ann", "Anna Smith")) == {1: "none", 2: "middle"}
     assert labels_in(manual_path(run, "ann", "zoe_muller")) == {1: "near"}
