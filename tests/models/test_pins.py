@@ -101,6 +101,15 @@ def test_a_download_with_another_hash_is_an_error(hub):
         model_folder(resolve("detr-resnet-50"))
 
 
+def test_a_carried_copy_does_not_replace_other_weights(hub, tmp_path):
+    gazerange.models.pin("mine", repository="lab/model", revision=COMMIT)
+    for _ in range(2):
+        assert not gazerange.models.fetch("mine", to=tmp_path / "stick").errors
+    (weights := tmp_path / "stick" / "mine" / "model.safetensors").write_bytes(b"trained further")
+    assert "not replaced" in gazerange.models.fetch("mine", to=tmp_path / "stick").errors[0]
+    assert weights.read_bytes() == b"trained further"
+
+
 def test_a_carried_copy_serves_its_name_and_is_checked(hub, tmp_path, monkeypatch):
     gazerange.models.pin("mine", repository="lab/model", revision=COMMIT)
     gazerange.models.fetch("mine", to=tmp_path / "stick")

@@ -1,9 +1,11 @@
 """`gazerange models`: list, fetch, verify and pin."""
 
+import filecmp
 import re
 import shutil
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -131,7 +133,13 @@ def _each(names: Names, status_of: Callable[[ModelPin], ModelStatus]) -> Models:
 
 
 def _copy(folder: Path, target: Path) -> Path:
-    for path in [*settings_files(folder), folder / WEIGHTS]:
+    from gazerange.outputs import check_output  # loads every reader, which a worker's models do not need
+
+    paths = [*settings_files(folder), folder / WEIGHTS]
+    for path in paths:
+        # Weights that differ may be the user's own, trained from these.
+        check_output(target / path.name, partial(filecmp.cmp, path, shallow=False))
+    for path in paths:
         with atomic_path(target / path.name) as scratch:
             shutil.copyfile(path, scratch)
     return target
