@@ -9,6 +9,7 @@ from gazerange.errors import InputError
 from gazerange.labelling.preview import Previewer
 from gazerange.models.detectors import DETECTOR_ARCHITECTURES
 from gazerange.models.lock import locked_pins
+from gazerange.outputs import refuse_inside_recording
 from gazerange.progress import Progress, silent
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.recordings.recording import Recording
@@ -39,6 +40,7 @@ def teach(
 ) -> Taught:
     """Serve the teaching page until interrupted. The scene file may be absent or empty."""
     file = SceneFile(scene)
+    refuse_inside_recording(file.path)
     if file.draft().rule == "fixed":
         raise InputError(f'{file.path}: rule "fixed" looks at no objects, so there is nothing to teach.')
     recordings = _with_video(find_recordings(paths), progress)
