@@ -1,5 +1,6 @@
 import pytest
 
+import gazerange
 from gazerange import InputError
 from gazerange.outputs import check_output, json_with, refuse_inside_recording, table_with
 from support import make_recording
@@ -22,6 +23,8 @@ def test_no_place_inside_a_recording_is_accepted(tmp_path):
         ("gaze.csv", "world_timestamps.csv"),
         ("gaze ps1.raw", "gaze ps1.time"),
         ("gaze.csv", "clip.mov"),
+        ("livedata.json.gz", "fullstream.mp4"),
+        ("pupil_data", "world.mp4", "world_timestamps.npy"),
     ],
 )
 def test_every_trackers_recording_counts_even_a_broken_one(tmp_path, names):
@@ -53,3 +56,17 @@ def test_only_own_output_may_be_replaced(tmp_path, is_own, own, foreign):
     for taken in (path, tmp_path):
         with pytest.raises(InputError, match="not replaced"):
             check_output(taken, is_own)
+
+
+def test_scenes_and_validations_keep_to_the_same_rules(tmp_path, caplog):
+    recording = make_recording(tmp_path / "walk", [(5, 5)] * 2, fixations=[(0, 1)])
+    with pytest.raises(InputError, match="inside a recording"):
+        gazerange.teach(tmp_path / "no recordings", recording / "scene.toml", browser=False)
+
+    (tmp_path / "scene.toml").write_text('rule = "fixed"\ndistance = "near"')
+    run = gazerange.label(recording, tmp_path / "scene.toml", tmp_path / "run")
+    (tmp_path / "truth.csv").write_text("frame_index,label\n0,near\n")
+    (saved := run.folder / "validation" / "validation.json").parent.mkdir()
+    saved.write_text("{}")
+    gazerange.validate(run, tmp_path / "truth.csv")
+    assert saved.read_text() == "{}" and "not replaced" in caplog.text

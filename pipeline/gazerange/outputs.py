@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gazerange.errors import InputError
-from gazerange.recordings.discovery import READERS
+from gazerange.recordings.discovery import READERS, TOBII_G2_NAMES
 from gazerange.recordings.folder import VIDEO_PATTERNS, Folder
 
 # Whether a file holds what gazerange writes under that name.
 IsOwn = Callable[[Path], bool]
 
-GAZE_PATTERNS = ("*gaze*", "*.csv", "*.tsv", "*.pldata")
+GAZE_PATTERNS = ("*gaze*", "*.csv", "*.tsv", "*.pldata", "pupil_data")
 FRAME_PATTERNS = (*VIDEO_PATTERNS, "*timestamps*", "*.time", "info*.json", "recording.g3")
 HEAD_BYTES = 4096
 
@@ -74,6 +74,8 @@ def _is_recording(path: Path) -> bool:
         folder = Folder.at(path)
     except InputError:
         return False  # absent, a file, or closed to this user
+    if folder.find(*TOBII_G2_NAMES):  # which no reader takes
+        return True
     # Readers claim a folder for one stray file, which must not rule out all of a user's Downloads.
     frames = set(folder.matching(*FRAME_PATTERNS))
     gaze = set(folder.matching(*GAZE_PATTERNS))

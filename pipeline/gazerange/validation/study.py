@@ -10,6 +10,7 @@ from pathlib import Path
 from gazerange.arguments import as_list, as_paths
 from gazerange.errors import InputError, explain
 from gazerange.files import write_text
+from gazerange.outputs import check_output, json_with
 from gazerange.runner import Runner
 from gazerange.runs.run import Run
 from gazerange.validation.manual_labels import manual_files
@@ -101,8 +102,9 @@ def _validate_run(
     result.chosen_annotators = None if reference else list(annotators)
     result.not_validated = [name for name in run.recordings if name not in labels]
     try:
+        check_output(run.folder / VALIDATION_FILE, json_with("reference", "recordings", "summary"))
         write_text(run.folder / VALIDATION_FILE, result.model_dump_json(indent=2) + "\n")
-    except OSError as error:
+    except (InputError, OSError) as error:
         log.warning("The result was not saved. %s", explain(error))
     return result
 
