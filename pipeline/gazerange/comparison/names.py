@@ -11,8 +11,8 @@ from gazerange.errors import InputError
 from gazerange.privacy.key import Key
 from gazerange.privacy.scrubber import Scrubber
 from gazerange.privacy.words import is_code
+from gazerange.recordings.discovery import open_recording
 from gazerange.runs.manual import annotators
-from gazerange.runs.run import Run
 
 
 def give_codes(key: Key, sessions: Iterable[Claim], entrants: Sequence[Entrant]) -> None:
@@ -21,18 +21,17 @@ def give_codes(key: Key, sessions: Iterable[Claim], entrants: Sequence[Entrant])
     for unit in UNITS:
         for name in sorted({getattr(claim, unit) for claim in claims}):
             key.code(unit, name)
-    recordings: dict[Path, tuple[Run, str]] = {}
+    participants: dict[Path, str] = {}
     for run in (run for entrant in entrants for run in entrant.runs):
-        recordings |= {entry.path: (run, name) for name, entry in run.recordings.items()}
+        participants |= {entry.path: entry.participant for entry in run.recordings.values()}
         for annotator in annotators(run):
             key.code("annotator", annotator)
-    for run, name in recordings.values():
-        participant = run.entry(name).participant
+    for path, participant in participants.items():
         code = key.code("participant", participant)
         # Where the run has only an id, the wearer's name is still in the tracker's files.
         if is_code(participant):
             with suppress(InputError):
-                key.add("wearer", run.open_recording(name).wearer or "", code)
+                key.add("wearer", open_recording(path).wearer or "", code)
 
 
 def without_names(entrants: Sequence[Entrant], scrubber: Scrubber) -> list[Entrant]:

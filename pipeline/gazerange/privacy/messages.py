@@ -19,7 +19,7 @@ def shareable(message: str, video_names: Iterable[str] = ()) -> str:
         if message.startswith(name):
             message = "The video" + message.removeprefix(name)
     message = QUOTATION.sub(lambda quoted: quoted[0] if is_neutral(quoted[0]) else "'…'", message)
-    kept = []
+    kept: list[str] = []
     for sentence in SENTENCE_END.split(message):
         if PATH.search(sentence) or not all(map(is_neutral, FILE_NAME.findall(sentence))):
             return " ".join([*kept, WITHHELD])
