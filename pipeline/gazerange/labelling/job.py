@@ -24,7 +24,6 @@ from gazerange.labelling.stages import Stages
 from gazerange.labelling.voting import fixation_table
 from gazerange.labels import DISTANCES, REASONS
 from gazerange.quality.checks import inspect
-from gazerange.quality.faults import NO_VIDEO
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.identity import identify
 from gazerange.recordings.recording import Recording
@@ -61,7 +60,7 @@ class RecordingJob:
         versions = versions_of(recording.files)
         if manifest.scene.rule != "fixed" or not len(recording.frame_times_ns):
             recording.require_video()
-        result = inspect(recording.with_gaze_offset(given.gaze_offset_px))
+        result = inspect(recording.with_gaze_offset(given.gaze_offset_px), needs_video=False)
         if result.errors:
             raise InputError(result.errors[0])
         entry = RecordingEntry(
@@ -69,7 +68,7 @@ class RecordingJob:
             format=recording.format,
             gaze_in=given.gaze_in,
             gaze_offset_px=given.gaze_offset_px,
-            warnings=[warning for warning in result.warnings if warning != NO_VIDEO],
+            warnings=result.warnings,
             **identify(recording, {name: given.row}, name)._asdict(),
         )
         detections = detections_file(manifest.detections, name) if manifest.detections else None

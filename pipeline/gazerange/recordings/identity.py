@@ -39,6 +39,7 @@ COLUMNS = {
         for axis in "xy"
     },
 }
+TARGET_HEADERS = ("event", "target_x", "target_y", "target_x_px", "target_y_px")  # for `check --targets`
 # How an unknown header looks if it is meant as that column. Any but a note could be the participant.
 MEANT_AS = {
     "gaze_offset_x": r"offset|shift|(^|[\W_])d?[xy]($|[\W_])",
@@ -119,6 +120,7 @@ def _check_headers(path: Path, present: set[str]) -> None:
             f"Known: {choices}."
         )
     known = {header_key(header) for column in COLUMNS.values() for header in column.headers}
+    known |= {header_key(header) for header in TARGET_HEADERS}
     unknown = [header for header in headers if header_key(header) not in known]
     for header in unknown:
         meant = next(

@@ -68,5 +68,9 @@ def with_paths(manifest: Manifest, changed: Callable[[Path], Path]) -> Manifest:
 
 
 def _upgrade_from_1(given: dict[str, Any]) -> None:
-    """Format 1's paths are absolute, which still serves."""
+    """Format 1 spelt out the default task events, and let them be absent. Its absolute paths still serve."""
     given["format_version"] = FORMAT_VERSION
+    task = given.get("scene", {}).get("task", {})
+    for edge in ("start", "end"):
+        if task.get(edge) == f"task.{edge}":
+            del task[edge]
