@@ -152,7 +152,7 @@ def test_one_bad_recording_does_not_stop_the_others(tmp_path, desk, write):
         ),
         (
             '[objects.cup]\ndistance = "close"',
-            r"objects.cup.distance: .*'near', 'middle' or 'far', not 'close'",
+            r"objects.cup.distance: no label 'close'. Known: near, middle, far",
         ),
         ('[objects.cup]\ndistance = "near"', r"scene.toml: objects.cup has neither"),
         ("[objects.cup", "scene.toml: not valid TOML"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import gazerange
-from gazerange.labels import DISTANCES, Method
+from gazerange.labels import Method
 from gazerange_flows.terminal import (
     ClusterOption,
     JsonFlag,
@@ -101,7 +101,7 @@ def command(
 def print_summary(run: "Run") -> None:
     entries = run.recordings
     print_table(
-        ["Recording", "Frames", *map(str.title, DISTANCES), "Unassigned", "Fixations"],
+        ["Recording", "Frames", *map(str.title, run.manifest.scene.labels), "Unassigned", "Fixations"],
         (
             [name, entry.frames, *entry.labels.values(), sum(entry.unassigned.values()), entry.fixations]
             for name, entry in entries.items()

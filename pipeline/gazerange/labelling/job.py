@@ -22,7 +22,7 @@ from gazerange.labelling.given_detections import detections_file
 from gazerange.labelling.run_folder import fixations_to_keep
 from gazerange.labelling.stages import Stages
 from gazerange.labelling.voting import fixation_table
-from gazerange.labels import DISTANCES, REASONS
+from gazerange.labels import REASONS
 from gazerange.quality.checks import inspect
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.identity import identify
@@ -122,7 +122,7 @@ class RecordingJob:
         self.devices, entry.sha256 = effort.devices, self.hashes
         entry.frames, entry.fixations, entry.table3 = len(frames), len(self.fixations), findings.table3
         labels, reasons = (self.frames[column].value_counts() for column in ("auto", "reason"))
-        entry.labels = {distance: int(labels.get(distance, 0)) for distance in DISTANCES}
+        entry.labels = {label: int(labels.get(label, 0)) for label in recipe.scene.labels}
         entry.unassigned = {reason: int(reasons[reason]) for reason in REASONS if reason in reasons}
         entry.model_calls, entry.model_loading_s = dict(effort.model_calls), round(effort.loading_s, 3)
         # Workers load their models side by side, so only one's share of that time was waited for.

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from gazerange.detections import Box, Point, normalise_phrase
 from gazerange.errors import suggestion
-from gazerange.labels import Distance
+from gazerange.labels import DISTANCES
 from gazerange.paths import PortablePath
 
 
@@ -20,7 +20,7 @@ def _as_list(value: Any) -> Any:
     return [part for part in re.split("[.,;]", value) if part.strip()] if isinstance(value, str) else value
 
 
-DistanceWord = Annotated[Distance, BeforeValidator(_plain_word)]
+LabelName = Annotated[str, BeforeValidator(_plain_word)]
 Phrase = Annotated[str, AfterValidator(normalise_phrase), Field(min_length=1)]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
@@ -62,8 +62,12 @@ class Example(Table):
         return self
 
 
+class Label(Table):
+    meaning: str = ""  # for the people who code
+
+
 class SceneObject(Table):
-    distance: DistanceWord | None = None
+    distance: LabelName | None = None
     phrases: Annotated[list[Phrase], BeforeValidator(_as_list)] = []
     examples: list[Example] = []
     size_cm: float | None = Field(default=None, gt=0)
@@ -95,7 +99,7 @@ class Interval(Table):
 
     start: str
     end: str
-    distance: DistanceWord
+    distance: LabelName
 
 
 class Scene(Table):
@@ -106,11 +110,12 @@ class Scene(Table):
     text_threshold: Threshold = 0.25
     tolerance_px: float | None = Field(default=None, ge=0)
     tolerance_deg: float | None = Field(default=None, ge=0, le=10)
+    labels: dict[LabelName, Label] = Field({name: Label() for name in DISTANCES}, min_length=1, max_length=8)
     objects: dict[str, SceneObject] = {}
     counter_examples: list[Example] = []
     zones: ZoneRoles = ZoneRoles()
     task: TaskEvents = TaskEvents()
-    distance: DistanceWord | None = None
+    distance: LabelName | None = None
     intervals: list[Interval] = []
 
     @property
@@ -134,6 +139,17 @@ class Scene(Table):
             raise ValueError('rule "objects" needs an [objects.NAME] table with a `distance`')
         if self.rule == "zones" and not (self.zones.near_line or self.zones.far_line):
             raise ValueError('rule "zones" needs a [zones] table with `near_line`, `far_line` or both')
+        return self
+
+    @model_validator(mode="after")
+    def _uses_only_its_labels(self) -> Self:
+        used = {f"objects.{name}.distance": thing.distance for name, thing in self.objects.items()}
+        used |= {f"intervals.{number}.distance": one.distance for number, one in enumerate(self.intervals)}
+        for key, label in (used | {"distance": self.distance}).items():
+            if label is not None and label not in self.labels:
+                raise ValueError(f"{key}: no label '{label}'. {suggestion(label, self.labels)}")
+        if self.rule == "zones" and not set(DISTANCES) <= set(self.labels):
+            raise ValueError('rule "zones" needs the labels near, middle and far')
         return self
 
     @model_validator(mode="after")
