@@ -9,9 +9,9 @@ import gazerange
 from gazerange.detections import Detection
 from gazerange.recordings.video import Video
 from gazerange.recordings.video_writer import write_video
-from gazerange.reports.drawing import RGB, FrameLabel, draw_frame, is_drawn
+from gazerange.reports.drawing import FrameLabel, draw_frame, is_drawn
 from gazerange.rules.zones import Zones
-from gazerange.scenes.scene import SceneObject
+from gazerange.scenes.scene import Scene, SceneObject
 from support import gazerange_command, make_recording
 
 FRAMES = 30
@@ -41,6 +41,11 @@ def label_study(folder, names):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     return label_study(tmp_path_factory.mktemp("render"), ["walk"])
+
+
+RGB = {"near": (230, 159, 0), "middle": (0, 158, 115), "far": (86, 180, 233), "unassigned": (213, 218, 225)}
+EIGHT_LABELS = ["near", "middle", "far", *"defgh"]
+PLAIN = Scene(rule="fixed", distance="near", labels={name: {} for name in EIGHT_LABELS})
 
 
 def has_colour(image, x, y, label):
@@ -109,12 +114,12 @@ def test_only_an_earlier_rendering_is_written_over(run, tmp_path, options):
 
 
 @pytest.mark.parametrize("size_px", [(96, 64), (321, 241), (1600, 1200)])
-@pytest.mark.parametrize("final", ["near", "middle", "far", ""])
+@pytest.mark.parametrize("final", [*EIGHT_LABELS, ""])
 def test_a_drawn_frame_is_known_after_compression_whatever_it_shows(tmp_path, size_px, final):
     noise = np.random.default_rng(0).integers(0, 256, (size_px[1], size_px[0], 3), np.uint8)
     assert not is_drawn(noise)
     for gaze_px in ((0, 0), (3, size_px[1] - 1), (8, 8), (50, 50)):
-        drawn = draw_frame(noise.copy(), FrameLabel(0, *gaze_px, final, final, "", ""), [], None, {})
+        drawn = draw_frame(noise.copy(), FrameLabel(0, *gaze_px, final, final, "", ""), [], None, PLAIN)
         write_video(tmp_path / "clip.mp4", [drawn], np.array([0]))
         Image.fromarray(drawn).save(tmp_path / "still.jpg", quality=90)
         assert is_drawn(Video((tmp_path / "clip.mp4",)).frame(0))
@@ -135,7 +140,7 @@ def test_zones_are_drawn_at_their_slope():
     opponent = np.array([[300.0, 200], [500, 200], [500, 350], [300, 350]])
     zones = Zones(0.1, np.array([[400.0, 450]]), opponent)
     label = FrameLabel(0, np.nan, np.nan, "", "", "", "no_gaze")
-    image = draw_frame(np.zeros((600, 800, 3), np.uint8), label, [], zones, {})
+    image = draw_frame(np.zeros((600, 800, 3), np.uint8), label, [], zones, PLAIN)
     assert has_colour(image, 700, 480, "near")
     assert has_colour(image, 700, 230, "far")
     assert has_colour(image, 300, 400, "middle")
@@ -146,6 +151,7 @@ def test_a_tiny_picture_and_a_long_name_draw_without_error():
     name = "표지판 " * 40
     label = FrameLabel(0, -1e12, 5, "far", "near", name, "")
     sign = Detection(name, 0.5, (-50, -50, 500, 20))
-    image = draw_frame(np.zeros((30, 40, 3), np.uint8), label, [sign], None, {name: SceneObject()})
+    scene = PLAIN.model_copy(update={"objects": {name: SceneObject()}})
+    image = draw_frame(np.zeros((30, 40, 3), np.uint8), label, [sign], None, scene)
     assert label.caption == "near: corrected"
     assert image.any()

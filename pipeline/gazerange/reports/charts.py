@@ -9,11 +9,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from gazerange.analysis.results import Row
-from gazerange.labels import COLOURS, DISTANCES
+from gazerange.labels import DISTANCES, label_colours
 from gazerange.reports.analysis_tables import VERGENCE_NAMES
 from gazerange.reports.html import data_uri
 from gazerange.times import NO_MATCH, NS_PER_MS, NS_PER_S, nearest_sample
 
+COLOURS = label_colours(DISTANCES)
 WIDTH_IN = 10.4
 TIMELINE_COLUMNS, MOMENTS_PER_COLUMN = 1200, 24
 MAX_FRAME_GAP_NS = 250 * NS_PER_MS

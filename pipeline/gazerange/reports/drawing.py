@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 
 from gazerange.arrays import Floats, Image
 from gazerange.detections import Detection
-from gazerange.labels import COLOURS
+from gazerange.labels import COLOURS, UNASSIGNED_COLOUR, label_colours
 from gazerange.rules.zones import Zones
-from gazerange.scenes.scene import SceneObject
+from gazerange.scenes.scene import Scene
 
 Colour = tuple[int, ...]
 
-RGB = {label: tuple(bytes.fromhex(colour[1:])) for label, colour in COLOURS.items()}
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 COLOUR_TOLERANCE = 30  # of 255
@@ -43,21 +42,22 @@ def draw_frame(
     label: FrameLabel,
     detections: Sequence[Detection],
     zones: Zones | None,
-    objects: Mapping[str, SceneObject],
+    scene: Scene,
 ) -> Image:
     """Draw on `image` itself, and return it."""
     pen = _Pen(image)
-    colours = [RGB[objects[detection.name].distance or "unassigned"] for detection in detections]
+    rgb = {name: _rgb(colour) for name, colour in label_colours(scene.labels).items()}
+    colours = [rgb[scene.objects[detection.name].distance or "unassigned"] for detection in detections]
     for detection, colour in zip(detections, colours, strict=True):
         for polygon in detection.polygons:
             pen.line(polygon, colour, closed=True, width=4 if zones is None else 2)
     if zones is not None:
-        _draw_zones(pen, zones)
+        _draw_zones(pen, zones, rgb)
         label = label._replace(object="")  # an anchor, and not what is looked at
     for detection, colour in zip(detections, colours, strict=True):
         corners = np.concatenate(detection.polygons)
         pen.tag(detection.name, corners[corners.sum(axis=1).argmin()], colour)
-    colour = RGB[label.final or "unassigned"]
+    colour = rgb[label.final or "unassigned"]
     pen.tag(label.caption, (0, 0), colour, size=2)
     pen.tag(f"frame {label.frame_index}", (0, image.shape[0]), WHITE)
     if 0 <= label.gaze_x < image.shape[1] and 0 <= label.gaze_y < image.shape[0]:
@@ -70,7 +70,12 @@ def is_drawn(image: Image) -> bool:
     """Whether a picture has the two tags of `draw_frame`, even after compression."""
     pen = _Pen(image)
     caption, frame_number = image[: pen.px(60), : pen.px(150)], image[-pen.px(30) :, : pen.px(120)]
-    return _is_tag(frame_number, WHITE) and any(_is_tag(caption, colour) for colour in RGB.values())
+    colours = map(_rgb, (*COLOURS, UNASSIGNED_COLOUR))
+    return _is_tag(frame_number, WHITE) and any(_is_tag(caption, colour) for colour in colours)
+
+
+def _rgb(colour: str) -> Colour:
+    return tuple(bytes.fromhex(colour[1:]))
 
 
 def _is_tag(patch: Image, colour: Colour) -> bool:
@@ -112,16 +117,16 @@ class _Pen:
         cv2.putText(self.image, text, origin, FONT, font_scale, BLACK, weight, cv2.LINE_AA)
 
 
-def _draw_zones(pen: _Pen, zones: Zones) -> None:
+def _draw_zones(pen: _Pen, zones: Zones, rgb: Mapping[str, Colour]) -> None:
     height, width = pen.image.shape[:2]
     down = zones.downwards
     along = np.array([down[1], -down[0]]) * (width + height)
 
     def boundary(anchor: Floats, distance: str, text: str, text_drop: int) -> None:
-        pen.line([anchor - along, anchor + along], RGB[distance], width=6)
+        pen.line([anchor - along, anchor + along], rgb[distance], width=6)
         at_left_edge = anchor[1] - zones.slope * anchor[0]
         if 0 <= anchor[1] <= height:
-            pen.tag(text, (0, at_left_edge + text_drop), RGB[distance])
+            pen.tag(text, (0, at_left_edge + text_drop), rgb[distance])
 
     near, far = zones.near_point, zones.far_point
     if zones.opponent is not None and far is not None:
@@ -132,8 +137,8 @@ def _draw_zones(pen: _Pen, zones: Zones) -> None:
         for corner in (top_left, top_right):
             start = (far - corner) @ down / (side @ down)
             end = width + height if near is None else (near - corner) @ down / (side @ down)
-            pen.line([corner + start * side, corner + max(start, end) * side], RGB["middle"], width=6)
+            pen.line([corner + start * side, corner + max(start, end) * side], rgb["middle"], width=6)
         boundary(far, "far", "far", 0)
     if near is not None:
         boundary(near, "near", "near (anchor estimated)" if zones.plate_is_estimated else "near", pen.px(44))
-        pen.ring(near, 4, RGB["near"])
+        pen.ring(near, 4, rgb["near"])

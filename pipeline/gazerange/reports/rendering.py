@@ -109,7 +109,7 @@ def drawn_frames(run: Run, name: str, frame_indices: Iterable[int]) -> Iterator[
     view_of = frame_views(run, name)
     for frame_index, image in video.frames(frame_indices):
         label, view = FrameLabel(*rows[frame_index]), view_of(frame_index)
-        yield label, draw_frame(image, label, view.detections, view.zones, run.manifest.scene.objects)
+        yield label, draw_frame(image, label, view.detections, view.zones, run.manifest.scene)
 
 
 def spread_frames(table: pd.DataFrame, count: int) -> list[int]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from gazerange.errors import InputError, explain
-from gazerange.labels import COLOURS
+from gazerange.labels import label_colours
 from gazerange.outputs import check_output
 from gazerange.privacy.key import Key
 from gazerange.progress import Progress, silent
@@ -90,7 +90,7 @@ def report(
         notices=_notices(run, sections, names) + outdated,
         sections=sections,
         warnings={name: [names.warning(name, text) for text in sections[name].warnings] for name in sections},
-        colours=COLOURS,
+        colours=label_colours(run.manifest.scene.labels),
         shares=run_tables.label_shares(run, counts, names),
         reasons=run_tables.unassigned_reasons(reasons, sum(count.total() for count in counts.values())),
         anchors=run_tables.anchor_cases(run),

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from gazerange.arrays import Ints
 from gazerange.errors import InputError
-from gazerange.labels import DISTANCES
+from gazerange.labels import DISTANCES, plain_word
 from gazerange.recordings.names import comparable
 from gazerange.runs.run import Run
 from gazerange.tables import Column, read_arrays, update_rows, write_table
@@ -83,11 +83,6 @@ def _existing_spelling(path: Path) -> Path:
         other for other in sorted(path.parent.glob("*")) if comparable(other.name) == comparable(path.name)
     )
     return next(alike, path)
-
-
-def plain_word(cell: str) -> str:
-    """A cell without the differences that typing makes: case, spacing and an input method's wide forms."""
-    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
 
 
 def manual_label(cell: str) -> str | None:

@@ -3,11 +3,19 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from gazerange.detections import Box, Point, normalise_phrase
 from gazerange.errors import suggestion
-from gazerange.labels import DISTANCES
+from gazerange.labels import DISTANCES, RESERVED_WORDS, plain_word
 from gazerange.paths import PortablePath
 
 
@@ -127,6 +135,23 @@ class Scene(Table):
         """Every example with its object's name, which is None for a counter-example."""
         taught = [(name, example) for name, thing in self.objects.items() for example in thing.examples]
         return [*taught, *((None, example) for example in self.counter_examples)]
+
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _labels_have_usable_names(cls, given: Any) -> Any:
+        """Checked as written, since two spellings of one name would become one key."""
+        name_of: dict[str, str] = {}
+        for name in map(str, given if isinstance(given, dict) else ()):
+            word = plain_word(name)
+            if not word:
+                raise ValueError("a label's name cannot be empty")
+            if word.isdigit():
+                raise ValueError(f"'{name}' would be taken for a key's digit. Put a letter in the name")
+            if word in RESERVED_WORDS:
+                raise ValueError(f"'{name}' already has a meaning in label tables. Give another name")
+            if name_of.setdefault(word, name) != name:
+                raise ValueError(f"'{name_of[word]}' and '{name}' differ only in case or spacing")
+        return given
 
     @model_validator(mode="after")
     def _complete_for_its_rule(self) -> Self:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from gazerange.errors import InputError
-from gazerange.runs.manual import plain_word
+from gazerange.labels import plain_word
 from gazerange.validation.references import MISSING_WORDS
 
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?")

@@ -10,8 +10,8 @@ import pandas as pd
 
 from gazerange.arguments import as_list, as_paths
 from gazerange.errors import InputError, suggestion
-from gazerange.labels import DISTANCES
-from gazerange.runs.manual import manual_label, plain_word
+from gazerange.labels import DISTANCES, plain_word
+from gazerange.runs.manual import manual_label
 from gazerange.validation.alpha import LEVELS, Level, Reliability, reliability
 from gazerange.validation.rater_columns import NUMBER
 from gazerange.validation.rating_tables import place_of, read_long, read_wide

@@ -1,5 +1,6 @@
 """A second opinion on distance from one wearer's signed vergence. docs/vergence.md gives the method."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy.special import softmax, stdtr
 
 from gazerange.arrays import Floats, Ints
-from gazerange.labels import DISTANCES
+from gazerange.labels import DISTANCES, are_distances
 from gazerange.runs.manifest import VergenceFit
 from gazerange.vergence.angles import frame_vergence_deg as frame_vergence_deg
 
@@ -61,7 +62,9 @@ class _Model:
         return np.where(sure, distance, ABSTAIN), confidence
 
 
-def second_opinion(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], VergenceFit]:
+def second_opinion(
+    tables: dict[str, pd.DataFrame], labels: Iterable[str] = DISTANCES
+) -> tuple[dict[str, pd.DataFrame], VergenceFit]:
     """`vergence_label` and `vergence_confidence` for every frame of one wearer's recordings.
 
     Each table has a row per frame with `vergence_deg`, `auto`, `fixation_id` and `confident`.
@@ -77,7 +80,9 @@ def second_opinion(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFr
 
     answers, confidence = np.full(len(frames), ABSTAIN), np.full(len(frames), np.nan)
     fit = VergenceFit(fixations=len(known))
-    if not measured.any():
+    if not are_distances(labels):
+        fit = VergenceFit(fixations=0, note="The scene has its own labels, which need not be distances.")
+    elif not measured.any():
         fit.note = "There are no eye states."
     elif len(known) < MIN_FIXATIONS or len(set(taught[known])) < 2:
         fit.note = (
