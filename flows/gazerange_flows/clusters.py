@@ -88,7 +88,9 @@ def _silence_dask() -> None:
 
 async def _stop_at_once(cluster: SpecCluster) -> None:
     """An orderly close would wait for the chunks in hand."""
-    await asyncio.gather(*(nanny.close(timeout=STOP_S) for nanny in cluster.workers.values()))
+    closing = [nanny.close(timeout=STOP_S) for nanny in cluster.workers.values()]
+    # On a busy computer a killed worker is slow to go, and that timeout must not hide why we are stopping.
+    await asyncio.gather(*closing, return_exceptions=True)
 
 
 def gpu_environments(workers: int, gpus: list[str]) -> list[dict[str, str]]:
