@@ -9,6 +9,7 @@ NAME = {"name": Column(["name"], "text")}
 WESTERN = [
     *["Zoë Müller", "café", "Søren Åberg", "Conceição", "Núñez", "Pääkkönen", "Strauß", "ÉLODIE", "sœur"],
     *["O\u2019Brien", "didn\u2019t", "à l\u2019école", "“far” \u2013 5° off…", "3 €"],
+    *["Miloš", "Šárka", "Božena", "Žofia", "Štefan", "Tomáš", "SAŠA"],
 ]
 OTHERS = {
     "cp949": ["김민지", "이수", "P1 김"],
@@ -16,9 +17,12 @@ OTHERS = {
     "gbk": ["王芳", "李"],
     "cp1251": ["Иван", "Ян"],
     "cp1253": ["Νίκος"],
-    "cp1250": ["Dvořák", "Łukasz", "Michał", "Šárka"],
+    "cp1250": ["Dvořák", "Łukasz", "Michał", "Mašić", "Žižić"],
     "cp1254": ["Ayşe"],
-    "mac_roman": ["Zoë", "Müller", "José", "María", "Muñoz", "Søren", "Françoise", "Raúl", "Özil", "Ramón"],
+    "mac_roman": [
+        *["Zoë", "Müller", "José", "María", "Muñoz", "Søren", "Françoise", "Raúl", "Özil"],
+        *["Ramón", "Björn", "Malmö", "Léa", "école", "Häuser", "Määttä", "sûr"],
+    ],
 }
 GARBLED = [(encoding, name) for encoding, names in OTHERS.items() for name in names]
 
@@ -44,6 +48,12 @@ def test_another_code_page_is_refused_only_where_it_is_read(saved, encoding, nam
     path = saved(name, encoding)
     assert read_table(path, ID)["id"].iloc[-1] == 2
     with pytest.raises(InputError, match=r"line \d+: .* in column 'name' .*CSV UTF-8"):
+        read_table(path, NAME)
+
+
+def test_a_caron_casts_doubt_on_the_rest_of_its_column(tmp_path):
+    (path := tmp_path / "table.csv").write_bytes("id,name\n1,Miloš\n2,Kovač\n".encode("cp1250"))
+    with pytest.raises(InputError, match="line 3: 'Kovaè'"):
         read_table(path, NAME)
 
 

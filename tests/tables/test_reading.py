@@ -204,3 +204,15 @@ def test_any_text_is_read_or_refused_by_name(tmp_path_factory, body):
         assert read_table(path, COLUMNS)["time"][:2].tolist() == [A, B]
     except InputError as error:
         assert "any.csv" in str(error)
+
+
+@pytest.mark.parametrize("last_note", ["", '"again'])
+def test_an_open_quote_in_an_unread_last_column_swallows_no_rows(tmp_path, last_note):
+    (path := tmp_path / "t.csv").write_text(f'id,notes\n1,\n2,"5 inch\n3,\n4,{last_note}\n5,\n')
+    with pytest.raises(InputError, match=r"line 3: .* quotation mark left open"):
+        read_table(path, {"id": Column(["id"], "integer")})
+
+
+def test_quotes_that_swallow_nothing_are_read(tmp_path):
+    (path := tmp_path / "t.csv").write_text('id,notes\n1,5" screen\n2,"two, ""long""\nlines"\n3,"a" b\n')
+    assert read_table(path)["notes"].tolist() == ['5" screen', 'two, "long"\nlines', "a b"]

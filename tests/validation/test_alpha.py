@@ -174,3 +174,25 @@ def test_undefined_alpha_says_why(table, text, cause, pairs):
     assert result.alpha is None
     assert cause in result.alpha_undefined
     assert result.raw_agreement.denominator == pairs
+
+
+@pytest.mark.parametrize(("header", "rater"), [("notes", []), ("메모", ["kim", "lee"])])
+def test_a_column_that_is_not_needed_may_hold_anything(tmp_path, header, rater):
+    text = f"kim,{header},lee,{header}\nnear,김민지,near,\nfar,,far,\n"
+    (path := tmp_path / "ratings.csv").write_bytes(text.encode("cp949"))
+    assert gazerange.agreement(path, rater=rater).alpha == 1
+    with pytest.raises(InputError, match="two columns"):
+        gazerange.agreement(path, rater=["kim", header])
+
+
+def test_a_garbled_raters_name_is_blamed_on_the_encoding(tmp_path):
+    (path := tmp_path / "ratings.csv").write_bytes("kim,이수\nnear,near\n".encode("cp949"))
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        gazerange.agreement(path, rater=["kim", "이수"])
+
+
+@pytest.mark.parametrize("cell", ["--", "n.a."])
+def test_a_mark_for_no_answer_is_not_a_category_among_words(tmp_path, cell):
+    (path := tmp_path / "ratings.csv").write_text(f"r1,r2\nup,up\ndown,{cell}\ndown,down\n")
+    with pytest.raises(InputError, match=r"line 3: .* unlike the other"):
+        gazerange.agreement(path)

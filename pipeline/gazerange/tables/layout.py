@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TextIO
 
@@ -20,6 +20,7 @@ MAX_COLUMNS = 2_000
 MAX_LINE_CHARACTERS = 50_000_000
 HEAD_BYTES = 2**16
 HEAD_ROWS = 60
+BLOCK_BYTES = 2**20
 END_OF_FILE = "\0"  # no line of a table holds it
 
 Row = tuple[int, list[str]]  # the line on which it ends, from 1, and its cells
@@ -38,20 +39,31 @@ class Layout:
         with _as_input_error(self.path):
             return replace(self, encoding=encoding_of(self.path.read_bytes()))
 
+    def has_unpaired_quote(self) -> bool:
+        """Whether any line of a UTF-8 file may leave a quotation mark open."""
+        with _as_input_error(self.path), self.path.open("rb") as file:
+            while block := file.read(BLOCK_BYTES) + file.readline():
+                if b'"' in block and any(line.count(b'"') % 2 for line in block.splitlines()):
+                    return True
+        return False
+
     def lines(self) -> AbstractContextManager[Iterator[str]]:
         return _opened(self.path, self.encoding)
 
     def rows(self, with_blank: bool = False) -> Iterator[Row]:
         """The rows below the header."""
         with self.lines() as lines:
-            body = chain(islice(lines, self.header_line, None), [END_OF_FILE])
+            body, unparsed = tee(chain(islice(lines, self.header_line, None), [END_OF_FILE]))
             previous_line = self.header_line
-            with suppress(csv.Error):  # a cell has passed the limit
+            with suppress(csv.Error):  # a cell has passed the limit, or the strict reading has failed
                 for line, cells in _rows(body, self.separator, self.header_line):
+                    row_lines = list(islice(unparsed, line - previous_line))
                     if cells == [END_OF_FILE]:
                         return
                     if cells and cells[-1].endswith(END_OF_FILE):
                         break
+                    if len(row_lines) > 1:  # a second stray quotation mark may have closed the first
+                        list(_rows(row_lines, self.separator, strict=True))
                     if with_blank or has_content(cells):
                         yield line, cells
                     previous_line = line
@@ -128,9 +140,9 @@ def _lines(path: Path, file: TextIO) -> Iterator[str]:
         yield line
 
 
-def _rows(lines: Iterable[str], separator: str, lines_before: int = 0) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, lines_before: int = 0, strict: bool = False) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))  # one setting for the process
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     return ((lines_before + reader.line_num, cells) for cells in reader)
 
 

@@ -1,6 +1,6 @@
 """Reading tables. Cells are read as text and converted afterwards, so no time passes through a float."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import islice
@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from gazerange.errors import InputError
 from gazerange.tables.columns import CellError, Column, as_series, converted, header_key
-from gazerange.tables.encoding import NOT_WESTERN, WESTERN, is_garbled
+from gazerange.tables.encoding import NOT_WESTERN, WESTERN, first_garbled
 from gazerange.tables.layout import Layout, find_layout
 
 MAX_ROWS = 10_000_000
@@ -25,9 +25,28 @@ TEXT = Column([], "text")
 def read_table(path: str | Path, columns: Mapping[str, Column] | None = None) -> pd.DataFrame:
     """Read `columns` under their keys, leaving out absent optional ones; or else every column, as text."""
     if columns is None:
-        return _read_as_text(layout_of(path))
+        return read_as_text(path, is_needed=lambda header: True)
     table = {name: as_series(values, columns[name]) for name, values in read_arrays(path, columns).items()}
     return pd.DataFrame(table, copy=False)
+
+
+def read_as_text(path: str | Path, is_needed: Callable[[str], bool]) -> pd.DataFrame:
+    """Every column. One whose header is not needed may be garbled, or repeat another's name."""
+    layout = layout_of(path)
+    headers = _unescaped(layout.headers)
+    _check_headers(layout, list(filter(is_needed, headers)))
+    layout, cells = _read_cells(layout, list(range(len(headers))))
+    table = {}
+    for position, header in enumerate(headers):
+        if not is_needed(header):
+            text = converted(cells[str(position)], TEXT, layout.separator).to_pandas()
+        elif header in table:
+            raise InputError(f"{layout.path}: two columns are called '{header}'. Remove or rename one.")
+        else:
+            text = _values(layout, cells, position, TEXT).to_pandas()
+        if header or (text != "").any():
+            table[header or f"Unnamed: {position}"] = text
+    return pd.DataFrame(table)
 
 
 def read_arrays(path: str | Path, columns: Mapping[str, Column]) -> dict[str, pa.ChunkedArray]:
@@ -72,10 +91,9 @@ def _line_of(layout: Layout, row: int) -> int:
 def _values(layout: Layout, cells: pa.Table, position: int, column: Column) -> pa.ChunkedArray:
     text = cells[str(position)]
     try:
-        if column.kind == "text" and layout.encoding in WESTERN:
-            for cell in text.drop_null().unique().to_pylist():
-                if is_garbled(cell, layout.encoding):
-                    raise CellError(text.index(cell).as_py(), NOT_WESTERN)
+        may_be_garbled = column.kind == "text" and layout.encoding in WESTERN
+        if may_be_garbled and (cell := first_garbled(text.drop_null().unique().to_pylist(), layout.encoding)):
+            raise CellError(text.index(cell).as_py(), NOT_WESTERN)
         return converted(text, column, layout.separator)
     except CellError as error:
         value = text[error.row].as_py()
@@ -86,10 +104,9 @@ def _values(layout: Layout, cells: pa.Table, position: int, column: Column) -> p
         ) from None
 
 
-def _check_headers(layout: Layout) -> None:
-    for header in layout.headers:
-        if is_garbled(header, layout.encoding):
-            raise InputError(f"{layout.path}, line {layout.header_line}: {header[:60]!r} {NOT_WESTERN}")
+def _check_headers(layout: Layout, headers: Sequence[str]) -> None:
+    if header := first_garbled(headers, layout.encoding):
+        raise InputError(f"{layout.path}, line {layout.header_line}: {header[:60]!r} {NOT_WESTERN}")
 
 
 def _unescaped(headers: list[str]) -> list[str]:
@@ -103,7 +120,7 @@ def column_positions(layout: Layout, columns: Mapping[str, Column]) -> dict[str,
         header = next((header for header in column.headers if header_key(header) in keys), None)
         if header is None:
             if column.required:
-                _check_headers(layout)
+                _check_headers(layout, layout.headers)
                 present = ", ".join(filter(None, layout.headers))[:400]
                 raise InputError(f"{layout.path}: no column '{column.headers[0]}'. It has: {present}.")
         elif layout.headers.count(header) == 1:
@@ -115,22 +132,10 @@ def column_positions(layout: Layout, columns: Mapping[str, Column]) -> dict[str,
     return positions
 
 
-def _read_as_text(layout: Layout) -> pd.DataFrame:
-    _check_headers(layout)
-    layout, cells = _read_cells(layout, list(range(len(layout.headers))))
-    table = {}
-    for position, header in enumerate(_unescaped(layout.headers)):
-        text = _values(layout, cells, position, TEXT).to_pandas()
-        if header in table:
-            raise InputError(f"{layout.path}: two columns are called '{header}'. Remove or rename one.")
-        if header or (text != "").any():
-            table[header or f"Unnamed: {position}"] = text
-    return pd.DataFrame(table)
-
-
 def _read_cells(layout: Layout, positions: list[int]) -> tuple[Layout, pa.Table]:
     """Text columns named by position, null where empty, without the rows that are empty throughout."""
-    if layout.encoding == "utf-8":
+    # Arrow reads on past an open quotation mark without a word.
+    if layout.encoding == "utf-8" and not layout.has_unpaired_quote():
         with suppress(pa.ArrowInvalid):
             cells = _read_regular(layout, positions)
             # Most tables start with a time or an id, which settles it.

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from gazerange.errors import InputError, suggestion
-from gazerange.tables import Column, line_number, read_headers, read_table
-from gazerange.validation.rater_columns import NEEDS_HEADER, rater_columns
+from gazerange.tables import Column, line_number, read_as_text, read_headers, read_table
+from gazerange.validation.rater_columns import NEEDS_HEADER, NOTES_HEADER, rater_columns
 from gazerange.validation.references import MISSING_WORDS
 
 SUMMARY_ROW = r"(grand )?(total|sum|mean|average)s?:?"
@@ -38,10 +38,7 @@ def read_wide(paths: Sequence[Path], unit: Sequence[str], rater: Sequence[str]) 
     """As `read_long`. Files are joined on `unit`; without it, each holds further units of the same raters."""
     parts = []
     for path in paths:
-        headers = read_headers(path)
-        if repeated := [header for header in headers if headers.count(header) > 1]:
-            raise InputError(f"{path}: two columns are called '{repeated[0]}'. {NEEDS_HEADER}")
-        table = read_table(path)
+        table = _wide_table(path, unit, rater)
         keys = [_header(path, table, name) for name in unit]
         raters = [_header(path, table, name) for name in rater] or rater_columns(path, table, keys)
         table = table[(table[raters] != "").any(axis=1)]
@@ -69,6 +66,21 @@ def refuse_summary_row(path: Path, names: pd.DataFrame) -> None:
     for cell in names.tail(1).to_numpy().ravel():
         if re.fullmatch(SUMMARY_ROW, cell, re.IGNORECASE):
             raise InputError(f"{path}: the last row, '{cell}', sums up the others. Delete it.")
+
+
+def _wide_table(path: Path, unit: Sequence[str], rater: Sequence[str]) -> pd.DataFrame:
+    """Notes may hold anything. So may every column but those named, where raters are named."""
+    headers = read_headers(path)
+    named = {name.strip().casefold() for name in (*unit, *rater)}
+    # A name that is not found may be in a garbled header, which the reader then reports.
+    has_named_raters = bool(rater) and named <= {header.casefold() for header in headers}
+
+    def is_needed(header: str) -> bool:
+        return header.casefold() in named or not (has_named_raters or NOTES_HEADER.fullmatch(header))
+
+    if repeated := [header for header in filter(is_needed, headers) if headers.count(header) > 1]:
+        raise InputError(f"{path}: two columns are called '{repeated[0]}'. {NEEDS_HEADER}")
+    return read_as_text(path, is_needed)
 
 
 def _header(path: Path, table: pd.DataFrame, name: str) -> str:

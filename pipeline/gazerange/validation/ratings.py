@@ -17,7 +17,7 @@ from gazerange.validation.rater_columns import NUMBER
 from gazerange.validation.rating_tables import place_of, read_long, read_wide
 from gazerange.validation.references import MISSING_WORDS
 
-NO_ANSWER = re.compile(r"\?+|#[a-z/0]+[!?]")  # the second is a spreadsheet's error, such as #REF!
+NO_ANSWER = re.compile(r"\?+|--+|n\.a|#[a-z/0]+[!?]")  # the last is a spreadsheet's error, such as #REF!
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
