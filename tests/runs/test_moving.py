@@ -57,9 +57,10 @@ def test_recordings_that_are_elsewhere_are_located_by_hash(study, label, tmp_pat
     with pytest.raises(InputError, match="hashes differ"):
         gazerange.locate(run, impostor)
     (disk / "a").rename(disk / "renamed")
+    (disk / "b").rename(disk / "second")
     assert gazerange.locate(run, [impostor, disk / "renamed"]).missing == ["b"]
     done = gazerange_command("locate", run, disk, "--json")
-    assert json.loads(done.stdout)["found"] == {"a": str(disk / "renamed"), "b": str(disk / "b")}
+    assert json.loads(done.stdout)["found"] == {"a": str(disk / "renamed"), "b": str(disk / "second")}
     assert gazerange.rerun(run, tmp_path / "again").identical
 
 
@@ -98,3 +99,32 @@ def test_an_unfinished_run_of_format_1_is_not_called_identical(format_1, tmp_pat
     (format_1 / "run.json").write_text(json.dumps(manifest))
     with pytest.raises(InputError, match="unfinished"):
         gazerange.rerun(format_1, tmp_path / "again")
+
+
+def test_a_moved_run_of_format_1_finds_the_detections_that_moved_with_it(format_1, tmp_path):
+    (archive := tmp_path / "archive").mkdir()
+    for name in ("run", "study", "d.jsonl"):
+        (tmp_path / name).rename(archive / name)
+    (archive / "d.jsonl").write_text("")
+    run = shutil.copytree(archive / "run", archive / "second")
+    assert gazerange.locate(run, archive / "study").missing == [str(tmp_path / "d.jsonl")]
+    write_detections(archive / "d.jsonl")
+    assert not gazerange.locate(archive / "run", archive / "study").missing
+    assert gazerange.rerun(archive / "run", tmp_path / "again").identical
+
+
+def test_a_recording_that_moved_with_the_others_is_found_in_a_hidden_folder(study, label, tmp_path):
+    hidden = (study / "b").rename(study / ".b")
+    run = label([study / "a", hidden]).folder
+    disk = study.rename(tmp_path / "disk")
+    assert gazerange.locate(run, disk).found[".b"] == disk / ".b"
+
+
+def test_a_copy_of_a_recording_is_not_added_as_a_second_one(study, label, tmp_path):
+    label(study, table="recording,gaze_offset_x,gaze_offset_y\na,30,0")
+    copy = shutil.copytree(study, tmp_path / "disk" / "study")
+    run = label(copy)
+    assert {name: entry.path for name, entry in run.recordings.items()} == {"a": copy / "a", "b": copy / "b"}
+    assert run.entry("a").gaze_offset_px == (30, 0)
+    other_gaze = make_recording(tmp_path / "later" / "a", [(60, 60)] * 4)
+    assert list(label(other_gaze).recordings) == ["a", "b", "later_a"]

@@ -7,15 +7,13 @@ import numpy as np
 import pandas as pd
 
 from gazerange.errors import InputError
-from gazerange.files import sha256_of
-from gazerange.labelling.given_detections import detections_file
 from gazerange.outputs import head_of, refuse_foreign_file, refuse_inside_recording
 from gazerange.recordings.names import comparable, unique_names
 from gazerange.recordings.recording import Recording
 from gazerange.runs.corrections import corrections_path
 from gazerange.runs.hashes import are_other_videos
 from gazerange.runs.layout import FIXATION_TABLE_NAME, MANIFEST_NAME, OUTDATED_FOLDER, SCENE_NAME, TABLE_NAMES
-from gazerange.runs.locating import moved_recordings
+from gazerange.runs.locating import holds_detections, moved_recordings
 from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.manifest_file import SCENE_TITLE, with_paths
 from gazerange.runs.manual import annotators, manual_path
@@ -85,11 +83,7 @@ def _have_same_settings(earlier: Manifest, manifest: Manifest, names: list[str])
         return False
     if manifest.detections is None or manifest.detections == earlier.detections:
         return True
-    paths = {name: detections_file(manifest.detections, name) for name in names}
-    return all(
-        path.is_file() and sha256_of(path) == earlier.detections_sha256.get(name)
-        for name, path in paths.items()
-    )
+    return holds_detections(manifest.detections, earlier, names)
 
 
 def _settings(manifest: Manifest) -> object:

@@ -1,6 +1,7 @@
 """`gazerange locate`: pointing a run at recordings that have moved, having checked them by hash."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,9 +9,12 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from gazerange.errors import InputError
+from gazerange.files import sha256_of
+from gazerange.labelling.given_detections import detections_file
+from gazerange.paths import relative_path
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.runs.hashes import recording_hashes, video_hash
-from gazerange.runs.manifest import RecordingEntry
+from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.manifest_file import with_paths
 from gazerange.runs.publishing import changing, publish
 from gazerange.runs.run import Run
@@ -18,7 +22,7 @@ from gazerange.store import Store
 
 
 class Located(BaseModel):
-    found: dict[str, Path]  # by the recording's name in the run, or its old path if it only holds examples
+    found: dict[str, Path]  # by a recording's name in the run; examples and detections, by their old path
     missing: list[str]
 
 
@@ -29,7 +33,7 @@ class _Wanted(NamedTuple):
 
 
 def locate(run: str | Path | Run, paths: Paths) -> Located:
-    """Look at or below `paths` for the run's recordings, and for those that its examples come from."""
+    """Look at or below `paths` for the run's recordings, and beside them for its examples and detections."""
     folder = Run.open(run).folder
     candidates = find_recordings(paths).values()
     with changing(folder):
@@ -44,17 +48,55 @@ def locate(run: str | Path | Run, paths: Paths) -> Located:
         if not found:
             raise InputError(f"None of those recordings is one of {folder}'s: their videos' hashes differ.")
         moves = {wanted[name].path: path for name, path in found.items()}
-        publish(folder, with_paths(run.manifest, lambda path: moves.get(path, path)))
-    missing = [name for name in wanted if name not in found and not wanted[name].path.exists()]
+
+        # What else has gone may have moved with the recordings, to outside `paths`.
+        rest = {name: old for name, old in wanted.items() if name not in found and not old.path.exists()}
+        places = {place for old in rest.values() for place in _moved_along(old.path, moves)}
+        found |= _matches(rest, places - {*moves.values(), *labelled}, run.store)
+        missing = [name for name in rest if name not in found]
+        new_paths = {wanted[name].path: path for name, path in found.items()}
+        if (detections := run.manifest.detections) and not detections.exists():
+            places = set(_moved_along(detections, moves))
+            if same := sorted(place for place in places if holds_detections(place, run.manifest, entries)):
+                new_paths[detections] = found[str(detections)] = same[0]
+            else:
+                missing.append(str(detections))
+        publish(folder, with_paths(run.manifest, lambda path: new_paths.get(path, path)))
     return Located(found=found, missing=missing)
 
 
-def moved_recordings(run: Run, candidates: Iterable[Path]) -> dict[str, Path]:
-    """Those of the run's recordings that are no longer in their place, and are among `candidates`."""
-    entries = run.manifest.recordings
-    gone = {name: _wanted(entry) for name, entry in entries.items() if not entry.path.exists()}
-    held = {entry.path for entry in entries.values()}
-    return _matches(gone, [path for path in candidates if path not in held], run.store) if gone else {}
+def moved_recordings(run: Run, candidates: Collection[Path]) -> dict[str, Path]:
+    """Those of the run's recordings that have been moved or copied to one of `candidates`."""
+    held = {entry.path for entry in run.manifest.recordings.values()}
+    new = [path for path in candidates if path not in held]
+    others = {
+        name: _wanted(entry)
+        for name, entry in run.manifest.recordings.items()
+        if entry.path not in candidates
+    }
+    gone = {name: old for name, old in others.items() if not old.path.exists()}
+    found = _matches(gone, new, run.store) if gone else {}
+    # Where the original is still there, only an exact copy under its name is the same recording.
+    for name, old in others.items():
+        if name not in gone and old.sha256:
+            alike = [path for path in new if path.name == old.path.name and path not in found.values()]
+            found |= _matches({name: old._replace(video_sha256="")}, alike, run.store)
+    return found
+
+
+def holds_detections(source: Path, manifest: Manifest, names: Iterable[str]) -> bool:
+    """Whether this file or folder has the detections that those recordings were labelled with."""
+    for name in manifest.detections_sha256.keys() & set(names):
+        path = detections_file(source, name)
+        if not path.is_file() or sha256_of(path) != manifest.detections_sha256[name]:
+            return False
+    return True
+
+
+def _moved_along(path: Path, moves: Mapping[Path, Path]) -> list[Path]:
+    """Where something now is if it has kept its place beside one of the recordings that moved."""
+    places = (Path(os.path.normpath(new / relative_path(path, old))) for old, new in moves.items())
+    return [place for place in places if place.exists()]
 
 
 def _wanted(entry: RecordingEntry) -> _Wanted:
