@@ -37,8 +37,15 @@ def test_every_trackers_recording_counts_even_a_broken_one(tmp_path, names):
 @pytest.mark.parametrize("names", [["gaze.csv"], ["world_timestamps.csv"], ["talk.mp4", "budget.csv"]])
 def test_stray_files_do_not_make_a_recording(tmp_path, names):
     for name in names:
-        (tmp_path / name).write_text("a,b\n1,2\n")
+        (tmp_path / name).write_text("x,y\n1,2\n")
     refuse_inside_recording(tmp_path / "out")
+
+
+def test_a_video_beside_gaze_under_any_name_is_a_recording(tmp_path):
+    (tmp_path / "walk.mp4").touch()
+    (tmp_path / "walk.csv").write_text("time_s,x,y\n0,1,2\n")
+    with pytest.raises(InputError, match="inside a recording"):
+        refuse_inside_recording(tmp_path / "out")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gazerange.errors import InputError
+from gazerange.recordings import plain
 from gazerange.recordings.discovery import READERS, TOBII_G2_NAMES
 from gazerange.recordings.folder import VIDEO_PATTERNS, Folder
 
@@ -80,4 +81,5 @@ def _is_recording(path: Path) -> bool:
     frames = set(folder.matching(*FRAME_PATTERNS))
     gaze = set(folder.matching(*GAZE_PATTERNS))
     has_both = bool(frames and gaze) and len(frames | gaze) > 1
-    return has_both and any(reader.recognises(folder) for reader in READERS)
+    readers = [reader for reader in READERS if reader.recognises(folder)] if has_both else []
+    return plain.has_gaze_table(folder) if readers == [plain] else bool(readers)

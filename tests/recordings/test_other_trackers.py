@@ -201,3 +201,8 @@ def test_an_unfinished_later_part_is_named_and_an_unfinished_eye_video_is_not(ma
     (folder / "world_001.mp4.writing").write_text("")
     with pytest.raises(InputError, match=r"world_001\.mp4\.writing: an unfinished"):
         open_recording(folder)
+
+
+def test_adjacent_blinks_in_plain_gaze_count_apart(tmp_path):
+    (tmp_path / "gaze.csv").write_text("time_s,x,y,blink id\n0,9,9,\n0.1,9,9,1\n0.2,9,9,2\n0.3,9,9,0\n")
+    assert open_recording(tmp_path).blink_count == 2

@@ -24,6 +24,7 @@ POINT = {axis: Column([axis, f"{axis} [px]", f"gaze {axis}", f"gaze {axis} [px]"
 FLAGS = {
     "worn": Column(["worn"], "flag", required=False, empty_flag=True),
     "blink": Column(["blink", "blink id"], "flag", required=False),
+    "blink_id": Column(["blink id"], "text", required=False),
 }
 # Under a thousandfold apart, so at most one unit fits. A counter (1, 2, 3) fits none.
 SLOWEST_HZ, FASTEST_HZ = 4, 600
@@ -32,6 +33,15 @@ GAZE_NAMES = ("gaze.csv", "gaze.tsv", "gaze.txt")
 
 def recognises(folder: Folder) -> bool:
     return bool(_gaze_paths(folder))
+
+
+def has_gaze_table(folder: Folder) -> bool:
+    """Stricter than `recognises`, which takes any table with an x so as to say what else it lacks."""
+    times = [header for column in TIMES.values() for header in column.headers]
+    return bool(folder.find(*GAZE_NAMES)) or any(
+        folder.has_column(path.name, *POINT["y"].headers) and folder.has_column(path.name, *times)
+        for path in _gaze_paths(folder)
+    )
 
 
 def read(folder: Folder) -> Recording:
@@ -69,6 +79,7 @@ def read(folder: Folder) -> Recording:
         camera=None,
         wearer=None,
         files=(*(video.paths if video else ()), *filter(None, (gaze_path, events_path))),
+        blink_count=gaze["blink_id"][gaze["blink"]].nunique() if "blink_id" in gaze else None,
     )
 
 
