@@ -120,6 +120,8 @@ def test_identity_comes_from_the_table_then_the_folder_then_the_wearer(cloud, tm
         ("recording,task\nwlak,a\n", "no recording 'wlak'. Did you mean 'walk'"),
         ("recording,task\nwalk,a\nwalk,b\n", "'walk' has two rows"),
         ("recording,gaze_offset_x\nwalk,1\n", "needs two columns"),
+        ("recording,participant,Participant ID\nwalk,,P2\n", "both 'participant' and 'Participant ID'"),
+        ("recording,participant,horizontal,vertical\nwalk,P2,3,4\n", "'horizontal' is unknown"),
         ("recording,subject\nwalk,1\n", "none of its columns"),
     ],
 )

@@ -164,3 +164,27 @@ def test_an_export_that_may_lack_the_offset_is_refused(parts, original):
         InputError, match=r"a gaze offset was set in Neon Player.* the recording's own folder"
     ):
         open_recording(folder)
+
+
+def test_a_shift_that_is_not_players_offset_is_not_applied(parts, original):
+    folder = shutil.copytree(original, parts / "2026-05-01_10-00-00_export")
+    recording = open_recording(folder)
+    points = gaze_by_frame(recording)
+    x_px, y_px = np.array([points[:10].mean(axis=0), points[12:].mean(axis=0)]).T
+    edit(
+        folder / "fixations.csv",
+        lambda t: t.assign(**{"fixation x [px]": x_px + 32, "fixation y [px]": y_px}),
+    )
+    (folder / "export_info.csv").write_text("key,value\n")
+    write_settings(parts, GazeDataPlugin={"offset_x": 32 / recording.size_px[0]})
+    assert gaze_by_frame(open_recording(folder))[0, 0] == pytest.approx(points[0, 0] + 32)
+    write_settings(parts, GazeDataPlugin={"offset_x": 0})
+    with pytest.raises(InputError, match=r"32 px right .* not the offset set in Neon Player"):
+        open_recording(folder)
+
+
+def test_adjacent_blinks_count_apart_and_once(core):
+    blinks = BLINKS + "-0.84,-0.79\n"
+    export(core, "000", slice(40), 32, blinks=blinks)
+    export(core, "001", slice(20), 32, blinks=blinks)
+    assert open_recording(core).blink_count == 2

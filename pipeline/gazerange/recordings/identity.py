@@ -42,7 +42,7 @@ COLUMNS = {
 TARGET_HEADERS = ("event", "target_x", "target_y", "target_x_px", "target_y_px")  # for `check --targets`
 # How an unknown header looks if it is meant as that column. Any but a note could be the participant.
 MEANT_AS = {
-    "gaze_offset_x": r"offset|shift|(^|[\W_])d?[xy]($|[\W_])",
+    "gaze_offset_x": r"offset|shift|horizontal|vertical|(^|[\W_])d?[xy]($|[\W_])",
     "session": r"^sess|visit",
     "task": r"^task",
     "participant": r"^(?!note|comment|remark)",
@@ -119,8 +119,12 @@ def _check_headers(path: Path, present: set[str]) -> None:
             f"{path}: none of its columns ({', '.join(headers)}) says anything about a recording. "
             f"Known: {choices}."
         )
-    known = {header_key(header) for column in COLUMNS.values() for header in column.headers}
-    known |= {header_key(header) for header in TARGET_HEADERS}
+    known = set(map(header_key, TARGET_HEADERS))
+    for name, column in COLUMNS.items():
+        keys = set(map(header_key, column.headers))
+        if len(alike := [header for header in headers if header_key(header) in keys]) > 1:
+            raise InputError(f"{path}: both '{alike[0]}' and '{alike[1]}' give the {name}. Remove one.")
+        known |= keys
     unknown = [header for header in headers if header_key(header) not in known]
     for header in unknown:
         meant = next(

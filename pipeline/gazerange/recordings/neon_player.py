@@ -49,8 +49,8 @@ def with_additions(native: Recording) -> Recording:
 def with_exported_offset(export: Recording, fixations_path: Path | None, info_path: Path | None) -> Recording:
     """Player 6.0.13 puts its offset into fixations.csv and not gaze.csv; later code puts it into both."""
     shifts_px = _fixation_shifts_px(export, fixations_path) if fixations_path else np.empty((0, 2))
+    recording_folder = export.path.resolve().parent
     if fixations_path is None or not len(shifts_px):
-        recording_folder = export.path.resolve().parent
         if _offset_setting(recording_folder / SETTINGS).any():
             raise InputError(
                 f"{export.path}: a gaze offset was set in Neon Player, and without fixations nothing shows "
@@ -63,7 +63,18 @@ def with_exported_offset(export: Recording, fixations_path: Path | None, info_pa
     if abs(offset_px[1]) > MAX_NOISE_PX:
         offset_px[1] -= _fixation_error_y_px(info_path)
         export = _with_files(export, *filter(None, [info_path]))
-    return _moved(export, offset_px, fixations_path) if abs(offset_px).max() > MAX_NOISE_PX else export
+    if abs(offset_px).max() <= MAX_NOISE_PX:
+        return export
+    # An offset that was edited in Cloud is in the gaze, and may be missing from the phone's fixations.
+    if (recording_folder / SETTINGS).is_file():
+        set_px = _offset_setting(recording_folder / SETTINGS) * np.array(export.size_px)
+        if abs(offset_px - set_px).max() > MAX_NOISE_PX:
+            raise InputError(
+                f"{export.path}: its fixations lie {offset_px[0]:.0f} px right and {offset_px[1]:.0f} px "
+                "down from its gaze, which is not the offset set in Neon Player, so either could be right. "
+                f"Give the recording's own folder, {recording_folder}."
+            )
+    return _moved(export, offset_px, fixations_path)
 
 
 def _with_files(recording: Recording, *paths: Path) -> Recording:

@@ -48,7 +48,7 @@ def read(folder: Folder) -> Recording:
     listed_ns = [_read_times(path) for path in time_paths]
     frames_ns = joined_frame_times(time_paths, listed_ns, video, MAX_SPARE_FRAME_TIMES)
     sources = pupil_player.read_sources(gaze_paths, frames_ns, size_px)
-    gaze, gaze_files = pupil_player.joined_gaze(sources)
+    gaze, blink_count, gaze_files = pupil_player.joined_gaze(sources)
     fixations, fixation_files = pupil_player.read_fixations(sources, frames_ns)
     events, event_files = pupil_player.read_events(folder, sources)
     lens_path = folder.find("world.intrinsics")
@@ -65,6 +65,7 @@ def read(folder: Folder) -> Recording:
         wearer=None,
         files=(*(video.paths if video else ()), *filter(None, others)),
         usual_size_px=SIZE_PX,
+        blink_count=blink_count,
     )
 
 

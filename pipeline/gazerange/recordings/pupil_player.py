@@ -75,8 +75,8 @@ def read_sources(paths: Sequence[Path], frames_ns: Ints, size_px: tuple[int, int
     return sources
 
 
-def joined_gaze(sources: Sequence[GazeSource]) -> tuple[pd.DataFrame, list[Path]]:
-    """The gaze with its blinks marked, and the files that they come from."""
+def joined_gaze(sources: Sequence[GazeSource]) -> tuple[pd.DataFrame, int, list[Path]]:
+    """The gaze with its blinks marked, the number of blinks, and the files that they come from."""
     parts = []
     for position, source in enumerate(sources):
         part = source.gaze
@@ -93,11 +93,14 @@ def joined_gaze(sources: Sequence[GazeSource]) -> tuple[pd.DataFrame, list[Path]
             *(sources[0].path, first_s, last_s, older),
         )
     blink_paths = [path for source in sources for path in source.folder.matching("blinks.csv")]
+    spans_ns = np.empty((0, 2), dtype=np.int64)
     for path in blink_paths:
-        blinks = read_table(path, BLINKS)
-        starts_ns, ends_ns = (streams.to_ns(blinks[edge], path) for edge in BLINKS)
-        gaze["blink"] |= streams.during(gaze["timestamp_ns"], starts_ns, ends_ns)
-    return gaze, [*(source.path for source in sources), *blink_paths]
+        listed_ns = streams.to_ns(read_table(path, BLINKS)[list(BLINKS)], path)
+        gaze["blink"] |= streams.during(gaze["timestamp_ns"], *listed_ns.T)
+        # Exports that overlap list the same blink.
+        is_repeat = streams.during(listed_ns.mean(axis=1).astype(np.int64), *spans_ns.T)
+        spans_ns = np.vstack([spans_ns, listed_ns[~is_repeat]])
+    return gaze, len(spans_ns), [*(source.path for source in sources), *blink_paths]
 
 
 def read_fixations(sources: Sequence[GazeSource], frames_ns: Ints) -> tuple[pd.DataFrame | None, list[Path]]:
