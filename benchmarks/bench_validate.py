@@ -9,7 +9,8 @@ import pandas as pd
 import gazerange
 from benchmarks.made_up_run import add_recording, new_run
 from benchmarks.measure import COMMAND, print_table, seconds
-from gazerange.runs.manual import MANUAL_LABELS, manual_path, write_fixation_choices
+from gazerange.labels import DISTANCES
+from gazerange.runs.manual import manual_labels, manual_path, write_fixation_choices
 
 ANNOTATORS = 3
 FRAMES_PER_FIXATION = 10
@@ -65,7 +66,7 @@ def _generate(folder: Path, participants: int, frames: int) -> None:
         columns = {column: generator.random(frames).round(3) for column in numbers}
         add_recording(run, name, auto, spans, columns=columns | {"object": auto, "vergence_label": vergence})
         for annotator in range(ANNOTATORS):
-            choices = {i: MANUAL_LABELS[code] for i, code in enumerate(with_slips(truth, 5), 1)}
+            choices = {i: manual_labels(DISTANCES)[code] for i, code in enumerate(with_slips(truth, 5), 1)}
             write_fixation_choices(
                 manual_path(run, f"coder {annotator}", name), choices, run.fixation_labels(name)
             )

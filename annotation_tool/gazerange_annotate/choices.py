@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 from filelock import FileLock
 from pydantic import BaseModel
 
 from gazerange.errors import InputError
-from gazerange.runs.manual import read_fixation_choices, write_fixation_choices
+from gazerange.labels import Labels
+from gazerange.runs.manual import manual_labels, read_fixation_choices, write_fixation_choices
 from gazerange_annotate.worklist import span_of
 
 LOCK_NAME = ".choices.lock"  # not the run's own lock, which labelling holds for hours
@@ -20,7 +20,7 @@ class Choice(BaseModel):
     recording: str
     fixation_id: int
     span: str
-    label: Literal["near", "middle", "far", "none", "skip"]
+    label: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class ChoiceFiles:
     run_folder: Path
     path_of: Callable[[str], Path]
     fixations: dict[str, pd.DataFrame]  # both by recording
+    labels: Labels
 
     def rows(self) -> list[tuple[str, int, str]]:
         """The recording, fixation id and label of all that is saved."""
@@ -45,12 +46,18 @@ class ChoiceFiles:
 
     def save(self, choices: Iterable[Choice], source: str) -> None:
         """Add to the files, once every choice is known to belong to the run."""
+        answers = manual_labels(self.labels)
         labels: dict[str, dict[int, str]] = {}
         for choice in choices:
             if not self.belongs(choice):
                 raise InputError(
                     f"{source}: the run has no fixation {choice.fixation_id} of '{choice.recording}' at that "
                     "time. These labels were made for another run, or for other fixations."
+                )
+            if choice.label not in answers:
+                raise InputError(
+                    f"{source}: the run has no label '{choice.label}', only {', '.join(answers)}. "
+                    "These labels were made for another scene."
                 )
             labels.setdefault(choice.recording, {})[choice.fixation_id] = choice.label
         with FileLock(self.run_folder / LOCK_NAME):
@@ -61,4 +68,4 @@ class ChoiceFiles:
 
     def _read(self, name: str) -> dict[int, str]:
         path = self.path_of(name)
-        return read_fixation_choices(path, self.fixations[name]) if path.exists() else {}
+        return read_fixation_choices(path, self.fixations[name], self.labels) if path.exists() else {}

@@ -12,8 +12,10 @@ from pydantic import BaseModel, ValidationError
 
 from gazerange.errors import InputError
 from gazerange.files import read_text
+from gazerange.labels import are_distances
 from gazerange.outputs import refuse_inside_recording
 from gazerange.progress import Progress
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange_annotate.choices import Choice
 from gazerange_annotate.pack_codes import recording_codes, scrubbed_hints
@@ -67,8 +69,10 @@ def write_pack(
 
 def _contents(run: Run, worklist: Worklist, saved: list[tuple[str, int, str]]) -> dict[str, object]:
     job, code_of = worklist.job, recording_codes(run, worklist)
-    # The browser keeps labels by position, so another list of fixations must have another id.
-    listing = json.dumps([job.id, *((item.recording, item.fixation_id, item.span) for item in job.items)])
+    # The browser keeps labels by position, so other fixations or labels must have another id.
+    fixations = [(item.recording, item.fixation_id, item.span) for item in job.items]
+    own_labels = () if are_distances(labels_of(run)) else labels_of(run)
+    listing = json.dumps([job.id, *fixations, *own_labels])
     coded = {
         "id": hashlib.sha256(listing.encode()).hexdigest()[:12],
         "hints": scrubbed_hints(run, worklist),

@@ -5,6 +5,7 @@ import secrets
 from gazerange.errors import InputError
 from gazerange.privacy.key import Key
 from gazerange.privacy.scrubber import SEVERAL, Scrubber
+from gazerange.runs.label_sets import refuse_personal_labels
 from gazerange.runs.run import Run
 from gazerange_annotate.choices import Choice
 from gazerange_annotate.worklist import Worklist
@@ -29,6 +30,7 @@ def scrubbed_hints(run: Run, worklist: Worklist) -> dict[str, str]:
     people = [entry.participant for name, entry in run.recordings.items() if entry.participant != name]
     people += [source.wearer for source in worklist.sources.values() if source.wearer]
     scrubber = Scrubber(dict.fromkeys(people, SEVERAL))
+    refuse_personal_labels(run, scrubber, "Rename the label, or annotate without --pack.")
     return {label: scrubber.scrubbed(hint) for label, hint in worklist.job.hints.items()}
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from gazerange.errors import InputError
 from gazerange.progress import Progress, silent
 from gazerange.runs.corrections import CORRECTIONS_FOLDER, corrections_path
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manual import check_annotator_name, manual_path
 from gazerange.runs.run import Run
 from gazerange_annotate.choices import ChoiceFiles
@@ -86,7 +87,7 @@ def _import_labels(run: Run, annotator: str, path: Path) -> Tally:
         raise InputError(f"{path}: it holds no labels.")
     names = {choice.recording for choice in choices}
     fixations = {name: run.fixation_labels(name) for name in names}
-    files = ChoiceFiles(run.folder, partial(manual_path, run, annotator), fixations)
+    files = ChoiceFiles(run.folder, partial(manual_path, run, annotator), fixations, labels_of(run))
     earlier = {(name, key): label for name, key, label in files.rows()}
     files.save(choices, str(path))
     return Tally(
@@ -101,7 +102,7 @@ def _import_labels(run: Run, annotator: str, path: Path) -> Tally:
 
 def _files(run: Run, worklist: Worklist, path_of: Callable[[str], Path]) -> ChoiceFiles:
     fixations = {name: source.fixations for name, source in worklist.sources.items()}
-    return ChoiceFiles(run.folder, path_of, fixations)
+    return ChoiceFiles(run.folder, path_of, fixations, labels_of(run))
 
 
 def _unlabelled_positions(worklist: Worklist, files: ChoiceFiles) -> list[int]:

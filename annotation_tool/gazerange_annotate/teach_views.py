@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, StringConstraints
 
 from gazerange.detections import Box, Detection, Point
-from gazerange.labels import Distance
 from gazerange.scenes.editing import DraftScene
 from gazerange.scenes.scene import Example
 
@@ -49,7 +48,7 @@ class ObjectChange(BaseModel):
     """Only the keys that are sent change."""
 
     name: ObjectName
-    distance: Distance | None = None
+    distance: str | None = None
     phrases: list[str] | None = None
     size_cm: float | None = None
 

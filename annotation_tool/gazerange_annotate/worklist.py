@@ -57,7 +57,7 @@ class Job(BaseModel):
     id: str
     mode: Literal["annotate", "review"]
     annotator: str | None
-    hints: dict[str, str]
+    hints: dict[str, str]  # by answer: the scene's labels in order, then none and skip
     items: list[Item]
 
 

@@ -48,7 +48,7 @@ def windows_of(letters, times_ms=None, blink_ms=(), copies=1):
         {"timestamp_ns": eyes["timestamp_ns"], "worn": True, "blink": np.isin(times_ms, blink_ms)}
     )
     recording = Recording(None, "", None, None, gaze, None, None, None, None, (), lambda: eyes)
-    samples = labelled_samples(recording, frames_of(letters))
+    samples = labelled_samples(recording, frames_of(letters), DISTANCES)
     return cut_windows(pd.concat(samples.assign(recording=number) for number in range(copies)), (1.0,))
 
 
@@ -68,8 +68,8 @@ def test_a_blink_does_not_end_a_dwell_but_a_long_break_does():
     dwells = find_dwells(timed)
     assert dwells["distance"].tolist() == ["near", "far", "far", "middle"]
     assert dwells["duration_s"].tolist() == pytest.approx([0.7, 0.2, 0.2, 0.1])
-    assert time_at_distance(timed, dwells)["seconds"].tolist() == pytest.approx([0.5, 0.1, 0.4])
-    moves = count_transitions(timed, dwells).query("count > 0")
+    assert time_at_distance(timed, dwells, DISTANCES)["seconds"].tolist() == pytest.approx([0.5, 0.1, 0.4])
+    moves = count_transitions(timed, dwells, DISTANCES).query("count > 0")
     assert moves[["from", "to", "count"]].to_numpy().tolist() == [["near", "far", 1], ["far", "middle", 1]]
 
 
@@ -77,7 +77,7 @@ def test_a_saccade_passing_over_a_distance_counts_as_time_but_not_as_a_dwell():
     timed = timed_frames(frames_of("nnnnmmfnffff", step_ms=30))
     dwells = find_dwells(timed)
     assert dwells[["previous", "distance"]].to_numpy().tolist() == [["", "near"], ["near", "far"]]
-    assert time_at_distance(timed, dwells)["seconds"].tolist() == pytest.approx([0.15, 0.06, 0.15])
+    assert time_at_distance(timed, dwells, DISTANCES)["seconds"].tolist() == pytest.approx([0.15, 0.06, 0.15])
 
 
 def test_a_gap_in_the_video_is_not_time_at_a_distance():
@@ -120,7 +120,7 @@ def test_no_threshold_beats_the_one_found(above, below):
 def compared(means):
     table = pd.DataFrame(means, columns=DISTANCES[: means.shape[1]]).reset_index(names="participant")
     return compare_distances(
-        table.melt("participant", var_name="distance", value_name="z_mean").assign(feature="f")
+        table.melt("participant", var_name="distance", value_name="z_mean").assign(feature="f"), DISTANCES
     )
 
 

@@ -49,7 +49,7 @@ def test_a_returned_file_is_imported_whole_or_not_at_all(run, tmp_path):
     for fault in ({"span": "1..2"}, {"fixation_id": 99}, {"fixation_id": 10**30}, {"recording": "../p3"}):
         with pytest.raises(InputError, match="another run"):
             send(fault)
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError, match="no label 'close'"):
         send({"label": "close"})
     with pytest.raises(InputError, match="labels of 'bo'"):
         send({}, annotator="bo")

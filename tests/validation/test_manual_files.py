@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.made_up_run import START_NS, add_recording, new_run
 from gazerange import InputError
+from gazerange.labels import DISTANCES
 from gazerange.runs.manual import (
     annotators,
     check_annotator_name,
@@ -49,29 +50,33 @@ NEARLY_EXACT = {
 @pytest.mark.parametrize("form", ROUNDINGS | NEARLY_EXACT)
 def test_our_files_survive_a_spreadsheet_and_still_fit_only_their_recording(run, form):
     path = saved(run, (ROUNDINGS | NEARLY_EXACT)[form])
-    assert list(read_fixation_choices(path, run.fixation_labels("walk")).items()) == list(CHOICES.items())
+    assert list(read_fixation_choices(path, run.fixation_labels("walk"), DISTANCES).items()) == list(
+        CHOICES.items()
+    )
     with pytest.raises(InputError, match="another recording"):
-        read_fixation_choices(path, run.fixation_labels("a minute later"))
+        read_fixation_choices(path, run.fixation_labels("a minute later"), DISTANCES)
 
 
 @pytest.mark.parametrize("form", NEARLY_EXACT)
 def test_times_alone_are_checked(run, form):
     path = saved(run, NEARLY_EXACT[form], columns=4)
-    assert read_fixation_choices(path, run.fixation_labels("walk")) == CHOICES
+    assert read_fixation_choices(path, run.fixation_labels("walk"), DISTANCES) == CHOICES
     with pytest.raises(InputError, match="another recording"):
-        read_fixation_choices(path, run.fixation_labels("a minute later"))
+        read_fixation_choices(path, run.fixation_labels("a minute later"), DISTANCES)
 
 
 @pytest.mark.parametrize("form", ROUNDINGS)
 def test_rounded_times_alone_prove_nothing(run, form):
     with pytest.raises(InputError, match="not exact enough"):
-        read_fixation_choices(saved(run, ROUNDINGS[form], columns=4), run.fixation_labels("a minute later"))
+        read_fixation_choices(
+            saved(run, ROUNDINGS[form], columns=4), run.fixation_labels("a minute later"), DISTANCES
+        )
 
 
 def typed(run, text):
     path = run.folder / "typed.csv"
     path.write_text(text)
-    return read_fixation_choices(path, run.fixation_labels("walk"))
+    return read_fixation_choices(path, run.fixation_labels("walk"), DISTANCES)
 
 
 def test_a_typed_file_may_use_words_or_keys(run):
@@ -126,7 +131,7 @@ def test_saving_a_label_keeps_all_else_that_a_coder_wrote(run, encoding, separat
         f"|near|2|{times[1]}",
         f"|none|3|{times[2]}",
     )
-    assert read_fixation_choices(path, fixations) == {2: "near", 3: "none"}
+    assert read_fixation_choices(path, fixations, DISTANCES) == {2: "near", 3: "none"}
 
 
 @pytest.mark.parametrize("name", ["김민지", "Zoë O'Neil", "J. R. Smith-Lee", "Connie"])

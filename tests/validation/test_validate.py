@@ -10,10 +10,12 @@ from sklearn.metrics import accuracy_score, f1_score
 import gazerange
 from benchmarks.made_up_run import add_recording, new_run
 from gazerange import InputError
-from gazerange.runs.manual import MANUAL_LABELS, manual_path, write_fixation_choices
+from gazerange.runs.manual import manual_path, write_fixation_choices
 from support import gazerange_command
 
 WORDS = np.array(["near", "middle", "far", ""])
+
+MANUAL_LABELS = ("near", "middle", "far", "none", "skip")
 
 
 def annotate(run, recording, **labels_by_annotator):

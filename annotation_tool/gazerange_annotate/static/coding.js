@@ -1,10 +1,10 @@
 // The keys, and the way through the fixations, for `annotate`, its packs and `review`.
 "use strict";
 
-const KEY_OF_LABEL = { near: "1", middle: "2", far: "3", none: "4", skip: "0" };
 const LOOK_AHEAD = 16;
 
 let job, viewer, positionOf;
+let keys; // pairs of answer and digit
 const labels = new Map(); // by position, the latest last
 
 function remember(key, label) {
@@ -68,7 +68,7 @@ function onKey(event) {
   };
   const actions = { " ": () => viewer.toggleLoop() };
   if (automatic) actions.Enter = () => choose(automatic.label || "none");
-  for (const [label, key] of Object.entries(KEY_OF_LABEL)) {
+  for (const [label, key] of keys) {
     actions[key] = actions[`Digit${key}`] = () => choose(label); // some keyboards need Shift for a digit
   }
   const action = moves[event.key] ?? actions[event.key] ?? actions[event.code];
@@ -111,7 +111,7 @@ function render() {
 function renderAutomatic({ label, object, share, score, vergence_label }) {
   const show = (id, word, absent) => {
     byId(id).textContent = word || absent;
-    byId(id).dataset.label = word;
+    markLabel(byId(id), word);
   };
   show("auto-label", label, "unassigned");
   show("eyes-label", vergence_label, "no opinion");
@@ -146,7 +146,12 @@ async function start() {
     job.mode === "review" ? "Review" : `Annotate \u00b7 ${job.annotator}`;
   byId("help-accept").hidden = job.mode !== "review";
   byId("what-next").textContent = store.whatNext;
-  byId("keys").append(...Object.entries(KEY_OF_LABEL).map(keyButton));
+  const answers = Object.keys(job.hints);
+  sceneLabels = answers.slice(0, -2); // then come none and skip
+  keys = answers.map((label, index) => [label, label === "skip" ? "0" : String(index + 1)]);
+  const needsTwoRows = sceneLabels.length > 5;
+  byId("keys").style.setProperty("--wide-columns", needsTwoRows ? 3 : sceneLabels.length);
+  byId("keys").append(...keys.map(keyButton));
   viewer = new Viewer(job.items, render);
   goTo(unlabelledFrom(0));
   byId("context").onclick = () => viewer.toggleLoop();

@@ -5,9 +5,15 @@ const byId = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const keyOf = (fixation) => `${fixation.recording}/${fixation.fixation_id}`;
 
+let sceneLabels = []; // in order, which gives each its colour and shape
+
+function markLabel(node, label) {
+  Object.assign(node.dataset, { label, place: sceneLabels.indexOf(label) + 1 });
+}
+
 function element(tag, { label, ...properties } = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  if (label) made.dataset.label = label;
+  if (label) markLabel(made, label);
   made.append(...children);
   return made;
 }

@@ -8,7 +8,7 @@ const store = (() => {
   let unsent = false;
 
   function entry(key, text) {
-    const [label, time] = text.split(" ");
+    const [, label, time] = text.match(/^(.*) (\d+)$/s);
     return { key: keyOf(job.items[key.slice(prefix.length)]), label, time: Number(time) };
   }
 

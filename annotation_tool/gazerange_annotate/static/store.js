@@ -50,10 +50,10 @@ const store = (() => {
     async open(onLabelElsewhere) {
       const job = await requestJson("job");
       prefix = `gazerange/${job.id}/`;
-      // One for a fixation that has since changed would be refused for ever, and hold up the rest.
+      // One for a fixation or label that has since changed would be refused for ever, and hold up the rest.
       for (const { key, choice } of waiting()) {
         const isCurrent = (item) => item.span === choice.span && keyOf(item) === keyOf(choice);
-        if (!job.items.some(isCurrent)) localStorage.removeItem(key);
+        if (!job.items.some(isCurrent) || !Object.hasOwn(job.hints, choice.label)) localStorage.removeItem(key);
       }
       addEventListener("storage", ({ key, newValue }) => {
         if (!key?.startsWith(prefix) || !newValue) return;

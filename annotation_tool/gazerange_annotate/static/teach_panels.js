@@ -10,14 +10,31 @@ const NO_DISTANCE_HINT = "No distance: an anchor for zones, or a thing that shou
 const ZONE_ROLES = { near_line: "Near line", far_line: "Far line", slope: "Slope", display: "Display" };
 
 const objectPanels = new Map(); // by name
+let shownLabels;
 const changeObject = (name, change) => edit("PATCH", "scene/objects", { name, ...change });
 
 function distanceButtons(choose) {
-  return ["near", "middle", "far", null].map((distance) => {
+  return [...sceneLabels, null].map((distance) => {
     const label = distance ?? "none";
-    const properties = { label, title: distance ? "" : NO_DISTANCE_HINT, onclick: () => choose(distance) };
-    return element("button", properties, labelChip(label));
+    const title = distance ? view.scene.labels[distance].meaning : NO_DISTANCE_HINT;
+    return element("button", { label, title, onclick: () => choose(distance) }, labelChip(label));
   });
+}
+
+/** The scene file's labels may be edited while the page is open. */
+function renderLabels() {
+  const { labels } = view.scene;
+  if (JSON.stringify(labels) === shownLabels) return;
+  shownLabels = JSON.stringify(labels);
+  sceneLabels = Object.keys(labels);
+  const teachNew = (distance) => teachAs(byId("new-name").value.trim() || unusedName(), distance);
+  byId("new-distance").replaceChildren(...distanceButtons(teachNew));
+  const explained = sceneLabels.filter((label) => labels[label].meaning);
+  const line = (label) => element("li", {}, labelChip(label), ` ${labels[label].meaning}`);
+  byId("meanings").replaceChildren(...explained.map(line));
+  byId("meanings").hidden = !explained.length;
+  byId("objects").replaceChildren();
+  objectPanels.clear();
 }
 
 function unusedName() {
@@ -96,7 +113,7 @@ function addObjectPanel(name) {
       element("strong", { className: "grow" }, name),
       element("button", { className: "slight", onclick: remove }, "Remove"),
     ),
-    row("distances", ...distances),
+    row("distances wrap", ...distances),
     row("", phrases, size),
     examples,
   );
@@ -120,6 +137,7 @@ function roleFields([role, title]) {
 }
 
 function renderPanels() {
+  renderLabels();
   const { objects, counter_examples, rule, detector } = view.scene;
   const known = ([name, { distance }]) =>
     element("button", { onclick: () => teachAs(name) }, labelChip(distance ?? "none", name));
@@ -150,8 +168,6 @@ function renderPanels() {
 }
 
 function wirePanels() {
-  const teachNew = (distance) => teachAs(byId("new-name").value.trim() || unusedName(), distance);
-  byId("new-distance").append(...distanceButtons(teachNew));
   byId("counter").onclick = () => teachAs(null);
   byId("cancel").onclick = () => stage.propose(null);
   for (const key of ["rule", "detector"]) {

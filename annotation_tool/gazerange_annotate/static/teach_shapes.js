@@ -32,8 +32,7 @@ function drawCaption(context, text, [x, y], unit) {
 }
 
 function colourOf(name) {
-  const button = byId("new-distance").querySelector(
-    `[data-label="${objectNamed(name)?.distance ?? "none"}"]`,
-  );
+  const label = objectNamed(name)?.distance ?? "none";
+  const button = [...byId("new-distance").children].find(({ dataset }) => dataset.label === label);
   return getComputedStyle(button).getPropertyValue("--label");
 }

@@ -19,7 +19,6 @@ from sklearn.utils.parallel import Parallel, delayed
 from xgboost import XGBClassifier
 
 from gazerange.analysis.results import Row
-from gazerange.labels import DISTANCES
 
 FOREST = "Random forest"
 TREES = 100
@@ -67,7 +66,7 @@ class Trial:
 
 
 def run_trial(trial: Trial) -> tuple[list[Row], list[Row]]:
-    """Each left-out participant's scores and, if asked for, mean absolute SHAP values."""
+    """Each left-out participant's scores and, if asked for, mean absolute SHAP values by label's number."""
     with warnings.catch_warnings():
         # The paper uses the MLP's defaults, which stop at 200 passes.
         warnings.simplefilter("ignore", ConvergenceWarning)
@@ -95,7 +94,7 @@ def _fold(trial: Trial, participant: str) -> tuple[Row, list[Row]]:
         tags
         | {
             "feature": trial.features[feature],
-            "distance": DISTANCES[distances[target]],
+            "distance": distances[target],
             "mean_abs_shap": value,
         }
         for (feature, target), value in np.ndenumerate(_importance(model, inputs))

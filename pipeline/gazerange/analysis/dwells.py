@@ -5,7 +5,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from gazerange.labels import DISTANCES
+from gazerange.labels import Labels
 from gazerange.times import NS_PER_MS, NS_PER_S
 
 # Long enough for a blink, or for a saccade across something that has no label.
@@ -43,17 +43,17 @@ def _with_stays(timed: pd.DataFrame) -> pd.DataFrame:
     return timed.assign(previous=previous, stay=(timed["label"] != previous).cumsum())
 
 
-def time_at_distance(timed: pd.DataFrame, dwells: pd.DataFrame) -> pd.DataFrame:
+def time_at_distance(timed: pd.DataFrame, dwells: pd.DataFrame, labels: Labels) -> pd.DataFrame:
     table = dwells.groupby("distance")["duration_s"].agg(
         dwells="size", mean_dwell_s="mean", median_dwell_s="median"
     )
-    table = table.reindex(DISTANCES).assign(seconds=timed.groupby("label")["seconds"].sum())
+    table = table.reindex(labels).assign(seconds=timed.groupby("label")["seconds"].sum())
     table = table.fillna({"seconds": 0, "dwells": 0}).astype({"dwells": int})
     return table.assign(share=table["seconds"] / table["seconds"].sum()).reset_index(names="distance")
 
 
-def count_transitions(timed: pd.DataFrame, dwells: pd.DataFrame) -> pd.DataFrame:
+def count_transitions(timed: pd.DataFrame, dwells: pd.DataFrame, labels: Labels) -> pd.DataFrame:
     counts = dwells.groupby(["previous", "distance"]).size()
-    rows = [(*pair, counts.get(pair, 0)) for pair in permutations(DISTANCES, 2)]
+    rows = [(*pair, counts.get(pair, 0)) for pair in permutations(labels, 2)]
     table = pd.DataFrame(rows, columns=["from", "to", "count"])
     return table.assign(per_minute=table["count"] * 60 / (timed["seconds"].sum() or np.nan))

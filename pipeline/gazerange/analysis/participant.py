@@ -17,6 +17,8 @@ from gazerange.analysis.settings import Source
 from gazerange.analysis.vergence import find_thresholds, time_transitions
 from gazerange.analysis.windows import cut_windows
 from gazerange.errors import InputError, explain
+from gazerange.labels import are_distances
+from gazerange.runs.label_sets import labels_of
 
 
 @dataclass
@@ -26,9 +28,10 @@ class Findings:
     errors: list[str] = field(default_factory=list)
 
 
-def study_participant(labels: LabelColumn, windows_s: tuple[float, ...], sources: list[Source]) -> Findings:
+def study_participant(column: LabelColumn, windows_s: tuple[float, ...], sources: list[Source]) -> Findings:
     found = Findings()
-    frames = [_frames(source, labels) for source in sources]
+    labels = labels_of(sources[0].run)
+    frames = [_frames(source, column) for source in sources]
     timed = [timed_frames(table) for table in frames]
     _refuse_double_counting(sources, timed)
     dwells, samples, settling = [], [], []
@@ -36,7 +39,7 @@ def study_participant(labels: LabelColumn, windows_s: tuple[float, ...], sources
         origin = {"run": str(source.run.folder), "recording": source.name}
         dwells.append(find_dwells(timed[number]).assign(**origin))
         try:
-            eyes = labelled_samples(source.run.open_recording(source.name), table)
+            eyes = labelled_samples(source.run.open_recording(source.name), table, labels)
         except (InputError, OSError) as error:
             found.errors.append(f"{source.name}: {explain(error)}")
             continue
@@ -50,18 +53,19 @@ def study_participant(labels: LabelColumn, windows_s: tuple[float, ...], sources
     every_frame, every_dwell = pd.concat(timed), pd.concat(dwells)
     found.tables = {
         "dwells": every_dwell,
-        "time_at_distance": time_at_distance(every_frame, every_dwell),
-        "transitions": count_transitions(every_frame, every_dwell),
+        "time_at_distance": time_at_distance(every_frame, every_dwell, labels),
+        "transitions": count_transitions(every_frame, every_dwell, labels),
     }
     if samples:
         raw = pd.concat(samples, ignore_index=True)
         scores = z_scores(raw)
         found.tables |= {
-            "features": describe_features(raw, scores),
-            "thresholds": find_thresholds(raw),
+            "features": describe_features(raw, scores, labels),
             "settling": stack(settling),
             "windows": cut_windows(scores, windows_s),
         }
+        if are_distances(labels):
+            found.tables["thresholds"] = find_thresholds(raw)
     return found
 
 
@@ -70,9 +74,9 @@ def stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([table for table in tables if len(table)] or [pd.DataFrame()], ignore_index=True)
 
 
-def _frames(source: Source, labels: LabelColumn) -> pd.DataFrame:
-    return source.run.frame_labels(source.name, "timestamp", labels, "reason").rename(
-        columns={labels: "label"}
+def _frames(source: Source, column: LabelColumn) -> pd.DataFrame:
+    return source.run.frame_labels(source.name, "timestamp", column, "reason").rename(
+        columns={column: "label"}
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gazerange.labels import DISTANCES
+from gazerange.labels import Labels
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.streams import EYES
 from gazerange.times import NO_MATCH, NS_PER_MS, nearest_sample
@@ -23,10 +23,10 @@ FEATURE_GROUPS = {
 FEATURES = [feature for group in FEATURE_GROUPS.values() for feature in group]
 
 
-def labelled_samples(recording: Recording, frames: pd.DataFrame) -> pd.DataFrame | None:
+def labelled_samples(recording: Recording, frames: pd.DataFrame, labels: Labels) -> pd.DataFrame | None:
     """The samples within the task, or None without any.
 
-    `distance` indexes DISTANCES or is UNLABELLED, features are NaN in blinks, and `stretch` changes
+    `distance` indexes `labels` or is UNLABELLED, features are NaN in blinks, and `stretch` changes
     at every gap.
     """
     eyes = recording.read_eye_states()
@@ -48,7 +48,7 @@ def labelled_samples(recording: Recording, frames: pd.DataFrame) -> pd.DataFrame
         return None
     eyes.loc[~is_open, FEATURES] = np.nan
     eyes["distance"] = np.where(
-        is_open, pd.Index(DISTANCES).get_indexer(pd.Index(frames["label"]))[frame], UNLABELLED
+        is_open, pd.Index(labels).get_indexer(pd.Index(frames["label"]))[frame], UNLABELLED
     )
     eyes["stretch"] = np.cumsum(~observed)
     eyes = eyes[kept].reset_index(drop=True)
@@ -64,10 +64,10 @@ def z_scores(samples: pd.DataFrame) -> pd.DataFrame:
     return samples.assign(**{feature: scores[feature] for feature in FEATURES})
 
 
-def describe_features(samples: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+def describe_features(samples: pd.DataFrame, scores: pd.DataFrame, labels: Labels) -> pd.DataFrame:
     """A row for each distance and feature."""
     tables = []
-    for number, distance in enumerate(DISTANCES):
+    for number, distance in enumerate(labels):
         rows = samples["distance"] == number
         raw, z = samples.loc[rows, FEATURES], scores.loc[rows, FEATURES]
         figures = {"samples": raw.count(), "mean": raw.mean(), "sd": raw.std(), "median": raw.median()}

@@ -27,8 +27,10 @@ from gazerange.analysis.statistics import compare_distances
 from gazerange.analysis.summary import summarise
 from gazerange.analysis.trials import plan_trials, summarise_folds, window_lengths_s
 from gazerange.files import write_text
+from gazerange.labels import Labels, are_distances
 from gazerange.progress import Progress
 from gazerange.runner import Runner
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange.tables import write_table
 
@@ -39,7 +41,7 @@ def run_stages(
     runs: list[Run], folder: Path, labels: LabelColumn, full: bool, progress: Progress, runner: Runner
 ) -> Analysis:
     digests = {str(run.folder): labels_digest(run) for run in runs}
-    groups = group_recordings(runs)
+    groups, label_names = group_recordings(runs), labels_of(runs[0])
     settings = {name: Setting(participants=0, recordings=0) for name, _ in groups}
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     findings: dict[str, list[Findings]] = defaultdict(list)
@@ -58,11 +60,13 @@ def run_stages(
     for setting, found_in_setting in findings.items():
         if names := [name for found in found_in_setting for name in found.without_eye_states]:
             settings[setting].notes.append(f"{NO_EYE_STATES} {', '.join(names)}.")
+        if not are_distances(label_names):
+            settings[setting].notes.append("No vergence thresholds: these labels need not be distances.")
 
     tables = {name: _tidy(name, stack(parts[name])) for name in TABLES}
     tables["summary"] = summarise(tables)
-    tables["statistics"] = _statistics(tables["features"], settings)
-    tables |= _classify(stack(parts["windows"]), settings, full, progress, runner)
+    tables["statistics"] = _statistics(tables["features"], label_names, settings)
+    tables |= _classify(stack(parts["windows"]), label_names, settings, full, progress, runner)
 
     # Without this, an interrupted write would leave an old result beside new tables.
     (folder / RESULT_NAME).unlink(missing_ok=True)
@@ -84,8 +88,9 @@ def run_stages(
     return analysis
 
 
-def _statistics(features: pd.DataFrame, settings: dict[str, Setting]) -> pd.DataFrame:
-    tests = {str(name): compare_distances(table) for name, table in features.groupby("setting", sort=False)}
+def _statistics(features: pd.DataFrame, labels: Labels, settings: dict[str, Setting]) -> pd.DataFrame:
+    by_setting = features.groupby("setting", sort=False)
+    tests = {str(name): compare_distances(table, labels) for name, table in by_setting}
     for name, table in tests.items():
         if table.empty:
             need = f"{MIN_PARTICIPANTS} participants with eye states at the same two or more distances"
@@ -94,7 +99,12 @@ def _statistics(features: pd.DataFrame, settings: dict[str, Setting]) -> pd.Data
 
 
 def _classify(
-    windows: pd.DataFrame, settings: dict[str, Setting], full: bool, progress: Progress, runner: Runner
+    windows: pd.DataFrame,
+    labels: Labels,
+    settings: dict[str, Setting],
+    full: bool,
+    progress: Progress,
+    runner: Runner,
 ) -> dict[str, pd.DataFrame]:
     windows = (
         windows
@@ -110,7 +120,7 @@ def _classify(
     progress("Training classifiers", 0, len(trials))
     for done, (scores, shap_values) in enumerate(runner.map(run_trial, trials), 1):
         folds += scores
-        importance += shap_values
+        importance += [row | {"distance": labels[row["distance"]]} for row in shap_values]
         progress("Training classifiers", done, len(trials))
     shap = _tidy("shap", pd.DataFrame(importance)).groupby(["setting", "feature", "distance"], sort=False)
     return {

@@ -9,16 +9,17 @@ from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multitest import multipletests
 
 from gazerange.analysis.results import MIN_PARTICIPANTS, Row
-from gazerange.labels import DISTANCES
+from gazerange.labels import Labels
 
 NORMALITY_LEVEL = 0.05
 
 
-def compare_distances(features: pd.DataFrame) -> pd.DataFrame:
+def compare_distances(features: pd.DataFrame, labels: Labels) -> pd.DataFrame:
     """Every test of one setting's `features` table; empty with too few participants."""
     rows: list[Row] = []
     for feature, table in features.groupby("feature", sort=False):
-        means = _complete_cases(table.pivot(index="participant", columns="distance", values="z_mean"))
+        every_mean = table.pivot(index="participant", columns="distance", values="z_mean")
+        means = _complete_cases(every_mean[[label for label in labels if label in every_mean]])
         if means is not None:
             rows += [{"feature": str(feature), "participants": len(means), **row} for row in _tests(means)]
     tests = pd.DataFrame(rows)
@@ -30,13 +31,13 @@ def compare_distances(features: pd.DataFrame) -> pd.DataFrame:
 
 
 def _complete_cases(means: pd.DataFrame) -> pd.DataFrame | None:
-    """Participants with all three distances, or failing that with the two that most of them share."""
-    means = means.reindex(columns=DISTANCES)
-    complete = means.dropna()
-    if len(complete) < MIN_PARTICIPANTS:
-        complete = max((means[list(pair)].dropna() for pair in combinations(DISTANCES, 2)), key=len)
-    varies = all((complete[a] - complete[b]).std() > 1e-9 for a, b in combinations(complete.columns, 2))
-    return complete if len(complete) >= MIN_PARTICIPANTS and varies else None
+    """Participants with every label, or failing that with as many as enough of them share."""
+    for count in range(len(means.columns), 1, -1):
+        complete = max((means[list(some)].dropna() for some in combinations(means.columns, count)), key=len)
+        if len(complete) >= MIN_PARTICIPANTS:
+            pairs = combinations(complete.columns, 2)
+            return complete if all((complete[a] - complete[b]).std() > 1e-9 for a, b in pairs) else None
+    return None
 
 
 def _tests(means: pd.DataFrame) -> list[Row]:
@@ -56,7 +57,7 @@ def _tests(means: pd.DataFrame) -> list[Row]:
 
 
 def _anova(means: pd.DataFrame) -> Row:
-    long = means.reset_index().melt("participant", var_name="distance", value_name="z")
+    long = pd.concat(means[label].reset_index(name="z").assign(distance=label) for label in means.columns)
     f, df, error_df, p = AnovaRM(long, "z", "participant", ["distance"]).fit().anova_table.iloc[0]
     effect = f * df / (f * df + error_df)
     return _result("repeated-measures ANOVA", f, p, "partial eta squared", effect) | {

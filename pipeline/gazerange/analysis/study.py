@@ -11,6 +11,7 @@ from gazerange.arguments import as_list
 from gazerange.errors import InputError, extra_needed, suggestion
 from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
+from gazerange.runs.label_sets import refuse_mixed_labels
 from gazerange.runs.run import Run
 
 RunName = str | Path | Run
@@ -48,4 +49,5 @@ def open_runs(runs: RunName | Sequence[RunName], labels: str) -> list[Run]:
     opened = [Run.open(run) for run in as_list(runs)]
     if not opened:
         raise InputError("analyse needs at least one run.")
+    refuse_mixed_labels(opened)
     return list({run.folder: run for run in opened}.values())

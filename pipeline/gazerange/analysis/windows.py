@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from gazerange.analysis.samples import FEATURES
-from gazerange.labels import DISTANCES
 from gazerange.times import NS_PER_S
 
 
@@ -31,7 +30,8 @@ def cut_windows(scores: pd.DataFrame, lengths_s: tuple[float, ...]) -> pd.DataFr
     features = scores[FEATURES].to_numpy()
     with np.errstate(invalid="ignore"):
         means = totals(np.nan_to_num(features)) / totals(np.isfinite(features))
-    votes = totals(scores["distance"].to_numpy()[:, None] == np.arange(len(DISTANCES)))
+    codes = scores["distance"].to_numpy()
+    votes = totals(codes[:, None] == np.arange(codes.max(initial=1) + 1))  # two at least, to rank
     ranked = np.sort(votes, axis=1)
     clear = (votes.sum(axis=1) >= (stop - first) / 2) & (ranked[:, -1] > ranked[:, -2])
     table = pd.DataFrame(means, columns=FEATURES)

@@ -16,6 +16,7 @@ from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.folder import is_video_name
 from gazerange.recordings.identity import identify
 from gazerange.recordings.names import comparable
+from gazerange.runs.label_sets import labels_of, refuse_mixed_labels
 from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.run import Run
 from gazerange.validation.manual_labels import manual_coding, manual_files
@@ -63,6 +64,7 @@ def scorable_recordings(everything: Sequence[Labelled], plan: Plan, study: Path)
     coded = everything
     if plan.manual:
         coded = list(labelled_in([Run.open(study.parent / plan.manual)]).values())
+    refuse_mixed_labels([one.run for one in (*everything, *coded)])
     files = {folder: manual_files(run) for folder, run in {one.run.folder: one.run for one in coded}.items()}
     taught = _Teaching(list(runs.values()))
     found = {}
@@ -70,9 +72,8 @@ def scorable_recordings(everything: Sequence[Labelled], plan: Plan, study: Path)
         session = described.get(key, SessionPlan(recording=one.name))
         manual: Ints | None
         if session.reference:
-            coding = Reference.read(study.parent / session.reference, session.annotators).coding(
-                one.frames, one.name
-            )
+            table = Reference.read(study.parent / session.reference, labels_of(one.run), session.annotators)
+            coding = table.coding(one.frames, one.name)
             manual = coding.on_frames(coding.majority)
         else:
             manual = _majority([copy for copy in coded if copy.key == key], files)

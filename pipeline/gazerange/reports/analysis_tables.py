@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gazerange.analysis.results import Analysis, Row
 from gazerange.display import UNDEFINED, TextTable, decimal, percent, with_sd
-from gazerange.labels import DISTANCES
+from gazerange.labels import are_distances
 
 VERGENCE_NAMES = {
     "vergence_angle_deg": "Vergence angle",
@@ -26,11 +26,20 @@ class SettingTables:
         wanted["setting"] = self.setting
         return [row for row in getattr(self.analysis, table) if wanted.items() <= row.items()]
 
+    @property
+    def kind(self) -> str:
+        """What the labels are called in titles."""
+        return "distance" if are_distances(self.labels) else "label"
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(row["distance"] for row in self.rows("time_at_distance")))
+
     def distances(self) -> TextTable:
         total_s = sum(row["seconds"] for row in self.rows("time_at_distance"))
         features = VERGENCE_NAMES if self.rows("summary") else {}
         rows = []
-        for distance in DISTANCES:
+        for distance in self.labels:
             times = self.rows("time_at_distance", distance=distance)
             seconds, dwells = (sum(row[key] for row in times) for key in ("seconds", "dwells"))
             if dwells:
@@ -39,7 +48,7 @@ class SettingTables:
                     [distance, decimal(seconds, 1), percent(seconds / total_s), f"{dwells:,}", *means]
                 )
         units = [f"{name} ({feature.rpartition('_')[2]})" for feature, name in features.items()]
-        return TextTable(["Distance", "Seconds", "Share", "Dwells", *units], rows)
+        return TextTable([self.kind.title(), "Seconds", "Share", "Dwells", *units], rows)
 
     def tests(self) -> TextTable:
         rows = [
@@ -58,7 +67,7 @@ class SettingTables:
             if row["stage"] != "normality"
         ]
         return TextTable(
-            ["Feature", "Distances", "Test", "Effect", "Size", "Statistic", "n", "p (Holm)"], rows
+            ["Feature", f"{self.kind.title()}s", "Test", "Effect", "Size", "Statistic", "n", "p (Holm)"], rows
         )
 
     def thresholds(self) -> TextTable:

@@ -58,7 +58,9 @@ def draw_frame(
         corners = np.concatenate(detection.polygons)
         pen.tag(detection.name, corners[corners.sum(axis=1).argmin()], colour)
     colour = rgb[label.final or "unassigned"]
-    pen.tag(label.caption, (0, 0), colour, size=2)
+    # The font lacks most scripts, which would leave only the colour.
+    number = "" if label.final.isascii() else f"#{list(scene.labels).index(label.final) + 1} "
+    pen.tag(number + label.caption, (0, 0), colour, size=2)
     pen.tag(f"frame {label.frame_index}", (0, image.shape[0]), WHITE)
     if 0 <= label.gaze_x < image.shape[1] and 0 <= label.gaze_y < image.shape[0]:
         pen.ring((label.gaze_x, label.gaze_y), 36, colour)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 
 from gazerange.analysis.results import NO_EYE_STATES
+from gazerange.labels import are_distances
 from gazerange.privacy.key import Key
 from gazerange.privacy.messages import shareable
 from gazerange.privacy.scrubber import Scrubber
 from gazerange.privacy.words import is_neutral
 from gazerange.recordings.folder import is_video_name
+from gazerange.runs.label_sets import labels_of, refuse_personal_labels
 from gazerange.runs.manual import annotators
 from gazerange.runs.run import Run
 from gazerange.validation.results import Validation
@@ -20,9 +22,10 @@ class Names:
 
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.subject = "Viewing distance" if are_distances(labels_of(run)) else "Gaze labels"
 
     def title(self) -> str:
-        return f"Viewing distance: {self.run.folder.name}"
+        return f"{self.subject}: {self.run.folder.name}"
 
     def recording(self, name: str) -> str:
         return name
@@ -67,9 +70,10 @@ class Codes(Names):
                     key.add("wearer", wearer, code)
         # The key remembers wearers whose recordings have since gone out of reach.
         self.people = Scrubber(people | key.codes("wearer"))
+        refuse_personal_labels(run, self.people, "Rename the label, or give --keep-names.")
 
     def title(self) -> str:
-        return super().title() if is_neutral(self.run.folder.name) else "Viewing distance"
+        return super().title() if is_neutral(self.run.folder.name) else self.subject
 
     def recording(self, name: str) -> str:
         return name if is_neutral(name) else self.key.code("recording", name)

@@ -21,6 +21,7 @@ from gazerange.reports.html import is_report, write_report
 from gazerange.reports.methods import methods_paragraph
 from gazerange.reports.names import KEY_NAME, Codes, Names
 from gazerange.reports.saved_results import OutOfDate, saved_analysis, saved_validation
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange.validation.display import validation_notes, validation_tables
 
@@ -90,7 +91,8 @@ def report(
         notices=_notices(run, sections, names) + outdated,
         sections=sections,
         warnings={name: [names.warning(name, text) for text in sections[name].warnings] for name in sections},
-        colours=label_colours(run.manifest.scene.labels),
+        labels=labels_of(run),
+        colours=label_colours(labels_of(run)),
         shares=run_tables.label_shares(run, counts, names),
         reasons=run_tables.unassigned_reasons(reasons, sum(count.total() for count in counts.values())),
         anchors=run_tables.anchor_cases(run),
@@ -134,7 +136,7 @@ def _section(run: Run, name: str, pictures: bool) -> _Section:
         labels=Counter(frames["final"].tolist()),
         reasons=Counter(frames.loc[frames["final"] == "", "reason"].tolist()),
         corrected_frames=int((frames["final"] != frames["auto"]).sum()),
-        timeline=charts.timeline(frames) if len(frames) else None,
+        timeline=charts.timeline(frames, labels_of(run)) if len(frames) else None,
         warnings=run.entry(name).warnings,
     )
     try:

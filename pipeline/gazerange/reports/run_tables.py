@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gazerange.display import UNDEFINED, TextTable, percent, ratio
-from gazerange.labels import DISTANCES
+from gazerange.labels import are_distances
 from gazerange.quality.checks import RecordingCheck
 from gazerange.quality.gaze_quality import FIGURES, pooled
 from gazerange.reports.names import Names
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manifest import AnchorCases
 from gazerange.runs.run import Run
 
@@ -34,6 +35,7 @@ CASES = {
 
 def label_shares(run: Run, counts: dict[str, Counter[str]], names: Names) -> TextTable:
     """`counts` are frames by label, with "" for unassigned."""
+    labels = labels_of(run)
     named = [
         (names.recording(name), names.participant(run.entry(name).participant), count)
         for name, count in counts.items()
@@ -45,11 +47,12 @@ def label_shares(run: Run, counts: dict[str, Counter[str]], names: Names) -> Tex
             name,
             participant,
             f"{count.total():,}",
-            *(_share(count[label], count.total()) for label in (*DISTANCES, "")),
+            *(_share(count[label], count.total()) for label in (*labels, "")),
         ]
         for name, participant, count in named
     ]
-    return TextTable(["Recording", "Participant", "Frames", "Near", "Middle", "Far", "Unassigned"], rows)
+    headers = map(str.title, labels) if are_distances(labels) else labels
+    return TextTable(["Recording", "Participant", "Frames", *headers, "Unassigned"], rows)
 
 
 def unassigned_reasons(reasons: Counter[str], frames: int) -> TextTable:

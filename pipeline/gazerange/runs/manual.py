@@ -13,15 +13,13 @@ import pyarrow.compute as pc
 
 from gazerange.arrays import Ints
 from gazerange.errors import InputError
-from gazerange.labels import DISTANCES, plain_word
+from gazerange.labels import Labels, are_distances, plain_word
 from gazerange.recordings.names import comparable
 from gazerange.runs.run import Run
 from gazerange.tables import Column, read_arrays, update_rows, write_table
 from gazerange.times import NS_PER_MS
 
 MANUAL_FOLDER = "manual"
-MANUAL_LABELS = (*DISTANCES, "none", "skip")
-LABEL_OF_KEY = dict(zip("12340", MANUAL_LABELS, strict=True))
 
 MAX_NAME_BYTES = 200
 NOT_A_NAME = re.compile(r'^\.|[<>:"/\\|?*\x00-\x1f\x7f]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
@@ -85,26 +83,49 @@ def _existing_spelling(path: Path) -> Path:
     return next(alike, path)
 
 
-def manual_label(cell: str) -> str | None:
-    """The label that a word in any case, or a key's digit, stands for."""
-    word = re.sub(r"^(\d)[.,]0+$", r"\1", plain_word(cell))
-    return word if word in MANUAL_LABELS else LABEL_OF_KEY.get(word)
+def manual_labels(labels: Labels) -> Labels:
+    """All that a person may answer."""
+    return (*labels, "none", "skip")
 
 
-def read_fixation_choices(path: Path, fixations: pd.DataFrame) -> dict[int, str]:
+def manual_label(cell: str, labels: Labels) -> str | None:
+    """The answer that a word in any case stands for.
+
+    A key's digit counts only under the default labels: a file does not say which labels it was typed for.
+    """
+    answers = manual_labels(labels)
+    answer_of = {plain_word(answer): answer for answer in answers}
+    word = plain_word(cell)
+    if are_distances(labels):
+        answer_of |= zip("12340", answers, strict=True)
+        word = re.sub(r"^(\d)[.,]0+$", r"\1", word)
+    return answer_of.get(word)
+
+
+def _how_to_answer(labels: Labels) -> str:
+    if are_distances(labels):
+        return "Use near (1), middle (2), far (3), none (4), skip (0)."
+    return (
+        f"Use the scene's words, and no digits: {', '.join(manual_labels(labels))}. "
+        "If the file was made for other labels, reword it or move it out of the run."
+    )
+
+
+def read_fixation_choices(path: Path, fixations: pd.DataFrame, labels: Labels) -> dict[int, str]:
     """Each labelled fixation's label, in the file's order, once the file is known to be about `fixations`."""
-    rows, labels = _read_choices(path, _as_written(fixations))
+    rows, codes = _read_choices(path, _as_written(fixations), labels)
+    answers = manual_labels(labels)
     ids = fixations["fixation_id"].to_numpy(np.int64)[rows]
-    return {fixation: MANUAL_LABELS[label] for fixation, label in zip(ids.tolist(), labels, strict=True)}
+    return {fixation: answers[code] for fixation, code in zip(ids.tolist(), codes, strict=True)}
 
 
-def read_votes(paths: Iterable[Path], fixations: pd.DataFrame) -> Ints:
-    """Fixations x files: each label's position in MANUAL_LABELS, with `skip` where a file has none."""
+def read_votes(paths: Iterable[Path], fixations: pd.DataFrame, labels: Labels) -> Ints:
+    """Fixations x files: each label's position in `manual_labels`, with `skip` where a file has none."""
     ours, votes = _as_written(fixations), []
     for path in paths:
-        rows, labels = _read_choices(path, ours)
-        votes.append(np.full(len(ours), MANUAL_LABELS.index("skip")))
-        votes[-1][rows] = labels
+        rows, codes = _read_choices(path, ours, labels)
+        votes.append(np.full(len(ours), manual_labels(labels).index("skip")))
+        votes[-1][rows] = codes
     return np.array(votes).T
 
 
@@ -136,8 +157,8 @@ def _rows_of(path: Path, ids: pa.Array | pa.ChunkedArray, ours: pa.Table) -> Int
     return np.asarray(rows, dtype=np.int64)
 
 
-def _read_choices(path: Path, ours: pa.Table) -> tuple[Ints, Ints]:
-    """For each labelled row of the file: its row in `ours`, and its label's position in MANUAL_LABELS."""
+def _read_choices(path: Path, ours: pa.Table, labels: Labels) -> tuple[Ints, Ints]:
+    """For each labelled row of the file: its row in `ours`, and its label's position in `manual_labels`."""
     table = pa.table(read_arrays(path, CHOICE_COLUMNS))
     cells = table["label"].unique().to_pylist()
     if "" in cells:
@@ -146,22 +167,22 @@ def _read_choices(path: Path, ours: pa.Table) -> tuple[Ints, Ints]:
     ids = table["fixation_id"]
     if ids.null_count:
         raise InputError(f"{path}: a row has a label but no fixation_id.")
-    codes = []
+    answers, cell_codes = manual_labels(labels), []
     for cell in cells:
-        if (word := manual_label(cell)) is None:
-            known = ", ".join(f"{word} ({key})" for key, word in LABEL_OF_KEY.items())
+        if (word := manual_label(cell, labels)) is None:
             fixation = ids[table["label"].index(cell).as_py()]
-            raise InputError(f"{path}: fixation {fixation} has the label {cell!r}. Use {known}.")
-        codes.append(MANUAL_LABELS.index(word))
-    labels = np.array(codes, np.int64)[pc.index_in(table["label"], pa.array(cells, pa.string())).to_numpy()]
+            raise InputError(f"{path}: fixation {fixation} has the label {cell!r}. {_how_to_answer(labels)}")
+        cell_codes.append(answers.index(word))
+    cell_of_row = pc.index_in(table["label"], pa.array(cells, pa.string())).to_numpy()
+    codes = np.array(cell_codes, np.int64)[cell_of_row]
     rows = _rows_of(path, ids, ours)
     _check_times(path, table, ours.take(rows))
     last = np.empty(len(ours), np.int64)
-    last[rows] = labels
-    for row in np.flatnonzero(last[rows] != labels)[:1]:
-        both = " and ".join(MANUAL_LABELS[label] for label in (labels[row], last[rows[row]]))
+    last[rows] = codes
+    for row in np.flatnonzero(last[rows] != codes)[:1]:
+        both = " and ".join(answers[code] for code in (codes[row], last[rows[row]]))
         raise InputError(f"{path}: fixation {ids[row]} is both {both}. Keep one row.")
-    return rows, labels
+    return rows, codes
 
 
 def _check_times(path: Path, table: pa.Table, expected: pa.Table) -> None:

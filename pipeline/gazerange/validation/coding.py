@@ -7,19 +7,20 @@ import numpy as np
 import pandas as pd
 
 from gazerange.arrays import Ints
-from gazerange.labels import DISTANCES
+from gazerange.labels import Labels
 from gazerange.times import NO_MATCH, containing_interval
 
-# A label's code is its position here. For automatic labels, NONE stands for an unassigned frame.
-CATEGORIES = (*DISTANCES, "none")
-NONE = CATEGORIES.index("none")
+# A label's code is its position among the scene's. The next is `none` or, for automatic labels, unassigned.
 MISSING = -1  # skipped, never labelled, or a tied vote
 
-CODE_OF = {label: code for code, label in enumerate(CATEGORIES)} | {"skip": MISSING}
+
+def answer_codes(labels: Labels) -> dict[str, int]:
+    return {label: code for code, label in enumerate((*labels, "none"))} | {"skip": MISSING}
 
 
 @dataclass(frozen=True)
 class Coding:
+    labels: Labels
     annotators: list[str]
     votes: Ints  # units x annotators
     unit_name: str  # "fixations" or "frames"
@@ -29,7 +30,7 @@ class Coding:
     @cached_property
     def counts(self) -> Ints:
         """Units x categories: how many annotators chose each."""
-        return (self.votes.T[:, None] == np.arange(len(CATEGORIES))[:, None]).sum(axis=0).T
+        return (self.votes.T[:, None] == np.arange(len(self.labels) + 1)[:, None]).sum(axis=0).T
 
     @cached_property
     def majority(self) -> Ints:
@@ -40,16 +41,17 @@ class Coding:
         return np.append(by_unit, MISSING)[self.unit_of_frame]
 
 
-def automatic_codes(labels: pd.Series) -> Ints:
-    rows, words = pd.factorize(labels)
-    return np.array([DISTANCES.index(word) if word in DISTANCES else NONE for word in words], np.int64)[rows]
+def automatic_codes(cells: pd.Series, labels: Labels) -> Ints:
+    rows, words = pd.factorize(cells)
+    return np.array([labels.index(word) if word in labels else len(labels) for word in words], np.int64)[rows]
 
 
 def fixation_coding(
-    annotators: list[str], votes: Ints, fixations: pd.DataFrame, frame_times_ns: pd.Series
+    labels: Labels, annotators: list[str], votes: Ints, fixations: pd.DataFrame, frame_times_ns: pd.Series
 ) -> Coding:
     """From fixations x annotators of codes, in order of time. A label covers every frame of its fixation."""
     return Coding(
+        labels=labels,
         annotators=annotators,
         votes=votes,
         unit_name="fixations",
@@ -60,7 +62,7 @@ def fixation_coding(
     )
 
 
-def frame_coding(annotators: list[str], votes: Ints, frames: pd.DataFrame) -> Coding:
+def frame_coding(labels: Labels, annotators: list[str], votes: Ints, frames: pd.DataFrame) -> Coding:
     """From frames x annotators of codes. Labels that were plainly given by fixation are counted so."""
     ids = frames.get("fixation_id", pd.Series(pd.NA, index=frames.index, dtype="Int64"))
     fixation = pd.factorize(ids)[0]
@@ -69,7 +71,9 @@ def frame_coding(annotators: list[str], votes: Ints, frames: pd.DataFrame) -> Co
     new_labels = np.diff(votes, axis=0, prepend=MISSING - 1).any(axis=1)
     if (votes[outside] == MISSING).all() and not (new_labels & ~new_fixation).any():
         stretch = np.cumsum(new_fixation) - 1
-        return Coding(annotators, votes[new_fixation], "fixations", stretch, np.arange(new_fixation.sum()))
+        return Coding(
+            labels, annotators, votes[new_fixation], "fixations", stretch, np.arange(new_fixation.sum())
+        )
     # Where there is no fixation to resample, a stretch of unchanging manual labels stands in for one.
     stretch = np.cumsum(new_fixation | (new_labels & outside)) - 1
-    return Coding(annotators, votes, "frames", np.arange(len(votes)), stretch)
+    return Coding(labels, annotators, votes, "frames", np.arange(len(votes)), stretch)

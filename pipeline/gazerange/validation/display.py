@@ -26,8 +26,10 @@ def validation_tables(result: Validation) -> Iterator[TextTable]:
         headers = ["Participant", "Labelled", "Alpha", "Pairs agreeing", "Ties"]
         yield TextTable(headers, rows + across * (len(groups) > 1), "Agreement among annotators")
     against = "the majority" if len(summary.annotators) > 1 else "the reference"
+    *others, last = summary.majority.pooled.labels
+    named = f"{', '.join(others)} and {last}" if others else last
     yield _score_table(
-        f"Against {against}, on near, middle and far frames (the paper's score)",
+        f"Against {against}, on {named} frames (the paper's score)",
         {name: group.majority for name, group in groups.items()},
         summary.majority.accuracy,
         summary.majority.macro_f1,
@@ -47,13 +49,13 @@ def validation_tables(result: Validation) -> Iterator[TextTable]:
         )
     confusion = summary.majority.pooled.confusion
     yield TextTable(
-        ["Manual", *confusion["near"]],
+        ["Manual", *confusion["none"]],
         [[manual, *(f"{count:,}" for count in row.values())] for manual, row in confusion.items()],
         "Frames by manual label (rows) and automatic label (columns)",
     )
     if summary.vergence and summary.vergence.pooled.accuracy_when_assigned.denominator:
         yield _score_table(
-            f"Vergence alone against {against}, on near, middle and far frames",
+            f"Vergence alone against {against}, on {named} frames",
             {name: group.vergence for name, group in groups.items() if group.vergence},
             summary.vergence.accuracy,
             summary.vergence.macro_f1,

@@ -4,20 +4,20 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from gazerange.errors import InputError, suggestion
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manual import (
     MANUAL_FOLDER,
-    MANUAL_LABELS,
     annotators,
     is_manual_file,
+    manual_labels,
     manual_path,
     read_votes,
 )
 from gazerange.runs.run import Run
-from gazerange.validation.coding import CODE_OF, Coding, fixation_coding
+from gazerange.validation.coding import MISSING, Coding, fixation_coding
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +52,10 @@ def manual_coding(run: Run, recording: str, files: dict[str, Path], frames: pd.D
     fixations = run.fixation_labels(recording, "fixation_id", "start_timestamp", "end_timestamp")
     if not fixations["start_timestamp"].is_monotonic_increasing:
         fixations = fixations.sort_values("start_timestamp", kind="stable")
-    votes = np.array([CODE_OF[label] for label in MANUAL_LABELS])[read_votes(files.values(), fixations)]
-    return fixation_coding(list(files), votes, fixations, frames["timestamp"])
+    labels = labels_of(run)
+    votes = read_votes(files.values(), fixations, labels)
+    votes[votes == manual_labels(labels).index("skip")] = MISSING
+    return fixation_coding(labels, list(files), votes, fixations, frames["timestamp"])
 
 
 def _same(known: Path, found: Path) -> bool:

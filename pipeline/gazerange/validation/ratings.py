@@ -119,8 +119,8 @@ def _values(cells: Sequence[str]) -> dict[str, float | str | None]:
     """What each cell means: 2, 2.0 and 2,0 are one number, and Head and head one word."""
     words = {cell: plain_word(cell) for cell in cells}
     given = {word for word in words.values() if word not in MISSING_WORDS}
-    if given & set(DISTANCES) and all(map(manual_label, given)):
-        words = {cell: manual_label(word) or "" for cell, word in words.items()}
+    if given & set(DISTANCES) and all(manual_label(word, DISTANCES) for word in given):
+        words = {cell: manual_label(word, DISTANCES) or "" for cell, word in words.items()}
     with_comma = [word for word in given if "," in word and NUMBER.fullmatch(word)]
     if with_comma and all(THOUSANDS.fullmatch(word) for word in with_comma):
         raise InputError(

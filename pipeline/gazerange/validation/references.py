@@ -10,11 +10,12 @@ import pandas as pd
 
 from gazerange.arrays import Ints
 from gazerange.errors import InputError
-from gazerange.runs.manual import MANUAL_LABELS, SPREADSHEET_ROUNDING_NS, manual_label
+from gazerange.labels import DISTANCES, Labels
+from gazerange.runs.manual import SPREADSHEET_ROUNDING_NS, manual_label, manual_labels
 from gazerange.runs.run import Run
 from gazerange.tables import Column, read_headers, read_table
 from gazerange.times import NO_MATCH, NS_PER_S, nearest_sample
-from gazerange.validation.coding import CODE_OF, MISSING, NONE, Coding, frame_coding
+from gazerange.validation.coding import MISSING, Coding, answer_codes, frame_coding
 
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-"}
 UNASSIGNED_WORDS = {"unassigned", "unknown"}
@@ -29,27 +30,28 @@ FIXATION_ID = Column(["fixation_id", "fixation id"], "integer", required=False)
 @dataclass(frozen=True)
 class Reference:
     path: Path
+    labels: Labels
     annotators: list[str]
     votes: Ints  # labelled rows x annotators
     key: str  # "timestamp" or "frame_index"
     positions: Ints  # each row's value of `key`
 
     @classmethod
-    def read(cls, path: Path, annotators: Sequence[str] = ()) -> "Reference":
+    def read(cls, path: Path, labels: Labels, annotators: Sequence[str] = ()) -> "Reference":
         columns = _label_columns(annotators)
         table = read_table(path, {"timestamp": TIMESTAMP, "frame_index": FRAME_INDEX, **columns})
         # Times come first: one recording's frames are numbered differently in each export of it.
         key = next((key for key in ("timestamp", "frame_index") if key in table), None)
         if key is None:
             raise InputError(f"{path}: no column 'timestamp' or 'frame_index' says which frame a row is for.")
-        votes = _votes(path, table, columns)
+        votes = _votes(path, table, columns, labels)
         labelled = (votes != MISSING).any(axis=1)
         if not labelled.any():
             raise InputError(f"{path}: no frame has a label.")
         if table[key][labelled].isna().any():
             raise InputError(f"{path}: a row has a label but no {key}.")
         names = [column.headers[0] for column in columns.values()]
-        return cls(path, names, votes[labelled], key, table[key][labelled].to_numpy(np.int64))
+        return cls(path, labels, names, votes[labelled], key, table[key][labelled].to_numpy(np.int64))
 
     def frames_of_rows(self, frame_times_ns: pd.Series) -> Ints:
         if self.key == "timestamp":
@@ -68,7 +70,7 @@ class Reference:
         votes[frame] = self.votes
         if (repeats := self.positions[(votes[frame] != self.votes).any(axis=1)]).size:
             raise InputError(f"{self.path}: {self.key} {repeats[0]} has two rows with different labels.")
-        return frame_coding(self.annotators, votes, frames)
+        return frame_coding(self.labels, self.annotators, votes, frames)
 
 
 def recordings_described(reference: Reference, run: Run) -> list[str]:
@@ -110,9 +112,10 @@ def read_label_file(path: Path, annotators: Sequence[str]) -> tuple[Coding, Ints
             raise InputError(
                 f"{path}: frame_index {repeats.iloc[0]} has two rows. Give a file per recording."
             )
-    auto = _codes(path, "auto", table["auto"], UNASSIGNED_WORDS)
+    auto = _codes(path, "auto", table["auto"], DISTANCES, UNASSIGNED_WORDS)
     names = [column.headers[0] for column in columns.values()]
-    return frame_coding(names, _votes(path, table, columns), table), np.where(auto == MISSING, NONE, auto)
+    coding = frame_coding(DISTANCES, names, _votes(path, table, columns, DISTANCES), table)
+    return coding, np.where(auto == MISSING, len(DISTANCES), auto)
 
 
 def participant_of_file(path: Path) -> str | None:
@@ -135,21 +138,26 @@ def _label_columns(annotators: Sequence[str]) -> dict[str, Column]:
     return {f"label by {name}": Column([name], "text") for name in annotators}
 
 
-def _votes(path: Path, table: pd.DataFrame, columns: dict[str, Column]) -> Ints:
+def _votes(path: Path, table: pd.DataFrame, columns: dict[str, Column], labels: Labels) -> Ints:
     if not all(key in table for key in columns):
         raise InputError(
             f"{path}: no column 'label'. Name each column of manual labels with --annotator. "
             f"The columns are {', '.join(read_headers(path))}."
         )
-    return np.column_stack([_codes(path, column.headers[0], table[key]) for key, column in columns.items()])
+    return np.column_stack(
+        [_codes(path, column.headers[0], table[key], labels) for key, column in columns.items()]
+    )
 
 
-def _codes(path: Path, header: str, cells: pd.Series, also_missing: set[str] | None = None) -> Ints:
+def _codes(
+    path: Path, header: str, cells: pd.Series, labels: Labels, also_missing: set[str] | None = None
+) -> Ints:
     rows, distinct = pd.factorize(cells)
     codes = []
     for cell in distinct:
-        label = "skip" if cell.lower() in MISSING_WORDS | (also_missing or set()) else manual_label(cell)
-        if label is None:
-            raise InputError(f"{path}: {cell!r} in column '{header}' is none of {', '.join(MANUAL_LABELS)}.")
-        codes.append(CODE_OF[label])
+        label = manual_label(cell, labels)  # first, as a scene may have a label such as `null`
+        if label is None and cell.lower() not in MISSING_WORDS | (also_missing or set()):
+            known = ", ".join(manual_labels(labels))
+            raise InputError(f"{path}: {cell!r} in column '{header}' is none of {known}.")
+        codes.append(answer_codes(labels)[label or "skip"])
     return np.array(codes, dtype=np.int64)[rows]

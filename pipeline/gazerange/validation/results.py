@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from gazerange.labels import Labels
 from gazerange.validation.alpha import Reliability
 from gazerange.validation.bootstrap import Interval, Spread
 from gazerange.validation.rates import Rate
@@ -11,7 +12,7 @@ class Score(BaseModel):
     frames: int  # correct + wrong + abstained: the denominator of `accuracy`
     correct: int
     wrong: int  # given another label
-    abstained: int  # left unassigned where people saw a distance
+    abstained: int  # left unassigned where people gave a label
     accuracy: float | None
     accuracy_interval: Interval | None
     macro_f1: float | None
@@ -19,11 +20,15 @@ class Score(BaseModel):
 
 
 class Scores(Score):
-    """The paper's score, over frames that people called near, middle or far; and what it cannot see."""
+    """The paper's score, over frames that people gave a label other than none; and what it cannot see."""
 
     accuracy_when_assigned: Rate
     including_none: Score  # a `none` frame is correct if unassigned, and otherwise wrong
     confusion: dict[str, dict[str, int]]  # frames by manual label, then by automatic label
+
+    @property
+    def labels(self) -> Labels:
+        return tuple(label for label in self.confusion if label != "none")
 
 
 class Ties(BaseModel):

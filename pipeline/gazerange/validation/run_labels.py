@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gazerange.arrays import Bools, Ints
+from gazerange.labels import Labels, are_distances
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange.validation.coding import Coding, automatic_codes
 from gazerange.validation.manual_labels import manual_coding
@@ -18,6 +20,7 @@ FRAME_COLUMNS = ("timestamp", "auto", "reason", "vergence_label")
 @dataclass(frozen=True)
 class RunLabels:
     participant: str
+    labels: Labels
     frames: pd.DataFrame
     auto: Ints
     vergence: Ints
@@ -30,9 +33,10 @@ class RunLabels:
         frames = run.frame_labels(name, *FRAME_COLUMNS, *(() if manual_files else ["fixation_id"]))
         return cls(
             participant=run.entry(name).participant or name,
+            labels=labels_of(run),
             frames=frames,
-            auto=automatic_codes(frames["auto"]),
-            vergence=automatic_codes(frames["vergence_label"]),
+            auto=automatic_codes(frames["auto"], labels_of(run)),
+            vergence=automatic_codes(frames["vergence_label"], labels_of(run)),
             outside_task=(frames["reason"] == "outside_task").to_numpy(),
             manual=manual_coding(run, name, manual_files, frames) if manual_files else None,
         )
@@ -46,5 +50,6 @@ class RunLabels:
             arrays += [
                 self.frames[key].to_numpy(np.int64, na_value=-1) for key in ("timestamp", "fixation_id")
             ]
-        names = repr([self.participant, self.manual and self.manual.annotators]).encode()
+        own_labels = () if are_distances(self.labels) else self.labels  # which the codes do not show
+        names = repr([self.participant, self.manual and self.manual.annotators, *own_labels]).encode()
         return hashlib.sha256(b"".join([names, *(array.tobytes() for array in arrays)])).hexdigest()

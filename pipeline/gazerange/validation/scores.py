@@ -3,37 +3,37 @@
 import numpy as np
 
 from gazerange.arrays import Floats, Ints
-from gazerange.labels import DISTANCES
+from gazerange.labels import Labels
 from gazerange.validation.bootstrap import interval
-from gazerange.validation.coding import CATEGORIES, MISSING, NONE
+from gazerange.validation.coding import MISSING
 from gazerange.validation.rates import Rate
 from gazerange.validation.results import Score, Scores
 
-SIDE = len(CATEGORIES)
-DIAGONAL = np.diag_indices(SIDE)
-DISTANCE_ROWS = (np.arange(SIDE) != NONE)[:, None]
+NONE = -1  # the last row is `none`, and the last column unassigned
 
 
-def confusions(manual: Ints, automatic: Ints, cluster: Ints, clusters: int) -> Ints:
+def confusions(manual: Ints, automatic: Ints, cluster: Ints, clusters: int, labels: Labels) -> Ints:
     """A matrix for each cluster of frames. Frames without a manual label are left out."""
-    cells = ((cluster * SIDE + manual) * SIDE + automatic)[manual != MISSING]
-    return np.bincount(cells, minlength=clusters * SIDE**2).reshape(clusters, SIDE, SIDE)
+    side = len(labels) + 1
+    cells = ((cluster * side + manual) * side + automatic)[manual != MISSING]
+    return np.bincount(cells, minlength=clusters * side**2).reshape(clusters, side, side)
 
 
-def scores(by_unit: Ints, resampled: Floats) -> Scores:
+def scores(by_unit: Ints, resampled: Floats, labels: Labels) -> Scores:
     """From each independent unit's matrix, and the summed matrix of each resample of those units."""
     confusion = np.einsum("uma->ma", by_unit)
     frames_of_unit = np.einsum("uma->mu", by_unit, order="C")
     # With the resamples last, numpy sums long rows rather than a thousand short ones.
     draws = np.ascontiguousarray(resampled.transpose(1, 2, 0))
-    paper = _score(confusion * DISTANCE_ROWS, draws * DISTANCE_ROWS[..., None], frames_of_unit[:NONE])
+    label_rows = (np.arange(len(labels) + 1) < len(labels))[:, None]
+    paper = _score(confusion * label_rows, draws * label_rows[..., None], frames_of_unit[:NONE])
     return Scores(
         **dict(paper),
         accuracy_when_assigned=Rate.of(paper.correct, paper.correct + paper.wrong),
         including_none=_score(confusion, draws, frames_of_unit),
         confusion={
-            manual: dict(zip((*DISTANCES, "unassigned"), row, strict=True))
-            for manual, row in zip(CATEGORIES, confusion.tolist(), strict=True)
+            manual: dict(zip((*labels, "unassigned"), row, strict=True))
+            for manual, row in zip((*labels, "none"), confusion.tolist(), strict=True)
         },
     )
 
@@ -55,12 +55,12 @@ def _score(confusion: Ints, draws: Floats, frames_of_unit: Ints) -> Score:
 
 def _accuracy(confusion: Floats | Ints) -> Floats:
     with np.errstate(invalid="ignore"):
-        return confusion[DIAGONAL].sum(axis=0) / confusion.sum(axis=(0, 1))
+        return confusion.trace() / confusion.sum(axis=(0, 1))
 
 
 def _macro_f1(confusion: Floats | Ints) -> Floats:
     """Averaged over the classes that the manual labels contain."""
     manual, automatic = confusion.sum(axis=1), confusion.sum(axis=0)
-    f1 = 2 * confusion[DIAGONAL] / np.maximum(manual + automatic, 1)
+    f1 = 2 * confusion[np.diag_indices(len(confusion))] / np.maximum(manual + automatic, 1)
     with np.errstate(invalid="ignore"):
         return f1.sum(axis=0) / (manual > 0).sum(axis=0)

@@ -12,6 +12,7 @@ from gazerange.errors import InputError, explain
 from gazerange.files import write_text
 from gazerange.outputs import check_output, json_with
 from gazerange.runner import Runner
+from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange.validation.manual_labels import manual_files
 from gazerange.validation.references import (
@@ -72,7 +73,8 @@ def _references_by_recording(run: Run, given: References, annotators: Sequence[s
         name = next((name for name in run.recordings if text.startswith(f"{name}=")), None)
         if name is None and "=" in text and not Path(text).exists():
             run.entry(text.partition("=")[0])
-        reference = Reference.read(Path(text.removeprefix(f"{name}=") if name else text), annotators)
+        path = Path(text.removeprefix(f"{name}=") if name else text)
+        reference = Reference.read(path, labels_of(run), annotators)
         for recording in [name] if name else recordings_described(reference, run):
             if found.setdefault(recording, reference).path != reference.path:
                 raise InputError(f"{found[recording].path} and {reference.path} are both for '{recording}'.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from gazerange.validation.bootstrap import resampled_totals, spread
 from gazerange.validation.results import GroupValidation, Scores, ScoreSpread, Summary
-from gazerange.validation.scores import SIDE, scores
+from gazerange.validation.scores import scores
 
 
 def summarise(participants: Sequence[GroupValidation]) -> Summary:
@@ -28,11 +28,11 @@ def summarise(participants: Sequence[GroupValidation]) -> Summary:
 
 def _score_spread(by_participant: Sequence[Scores]) -> ScoreSpread:
     matrices = np.array([[list(row.values()) for row in one.confusion.values()] for one in by_participant])
-    resampled = resampled_totals(matrices.reshape(-1, SIDE**2).astype(np.float64))
+    resampled = resampled_totals(matrices.reshape(len(matrices), -1).astype(np.float64))
     return ScoreSpread(
         accuracy=spread(one.accuracy for one in by_participant),
         macro_f1=spread(one.macro_f1 for one in by_participant),
         accuracy_including_none=spread(one.including_none.accuracy for one in by_participant),
         macro_f1_including_none=spread(one.including_none.macro_f1 for one in by_participant),
-        pooled=scores(matrices, resampled.reshape(-1, SIDE, SIDE)),
+        pooled=scores(matrices, resampled.reshape(-1, *matrices.shape[1:]), by_participant[0].labels),
     )

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gazerange.arrays import Bools, Floats, Ints
+from gazerange.labels import Labels
 from gazerange.times import NO_MATCH
 from gazerange.validation.alpha import nominal_alpha, nominal_disagreement, reliability
 from gazerange.validation.bootstrap import interval, resampled_totals
 from gazerange.validation.coding import MISSING, Coding
 from gazerange.validation.results import GroupValidation, Ties
-from gazerange.validation.scores import SIDE, confusions, scores
+from gazerange.validation.scores import confusions, scores
 
 # Keys of `Tally.confusions`; the others are ("annotator", name).
 Pairing = tuple[str, str]
@@ -22,6 +23,7 @@ VERGENCE: Pairing = ("vergence", "")
 @dataclass(frozen=True)
 class Tally:
     participant: str
+    labels: Labels
     unit_name: str
     counts: Ints  # units x categories
     cluster_of_unit: Ints
@@ -55,11 +57,12 @@ def tally(
     tied = rated & (coding.majority == MISSING)
     return Tally(
         participant=participant,
+        labels=coding.labels,
         unit_name=coding.unit_name,
         counts=coding.counts[rated],
         cluster_of_unit=cluster_of_rated,
         confusions={
-            pairing: confusions(coding.on_frames(manual), automatic, cluster, len(kept))
+            pairing: confusions(coding.on_frames(manual), automatic, cluster, len(kept), coding.labels)
             for pairing, (manual, automatic) in pairs.items()
         },
         ties=Ties(units=tied.sum(), frames=(coding.on_frames(tied.astype(np.int64)) == 1).sum()),
@@ -71,6 +74,7 @@ def joined(tallies: Sequence[Tally]) -> Tally:
     firsts = np.cumsum([0, *(part.clusters for part in tallies)])
     return Tally(
         participant=tallies[0].participant,
+        labels=tallies[0].labels,
         unit_name=" and ".join(sorted({part.unit_name for part in tallies})),
         counts=np.concatenate([part.counts for part in tallies]),
         cluster_of_unit=np.concatenate([part.cluster_of_unit + firsts[i] for i, part in enumerate(tallies)]),
@@ -91,12 +95,13 @@ def figures(counted: Tally) -> GroupValidation:
     times = counted.counts[unit, category]
     agreement = reliability(unit.repeat(times), category.repeat(times), len(counted.annotators))
     alpha_sums = _alpha_sums(counted)
+    side = len(counted.labels) + 1
     # One draw of fixations serves every figure: drawing is most of the cost.
-    tables = [*(matrices.reshape(-1, SIDE**2) for matrices in counted.confusions.values()), alpha_sums]
+    tables = [*(matrices.reshape(-1, side**2) for matrices in counted.confusions.values()), alpha_sums]
     totals = resampled_totals(np.hstack(tables, dtype=np.float32))
-    *resampled, resampled_sums = np.hsplit(totals, np.arange(1, len(tables)) * SIDE**2)
+    *resampled, resampled_sums = np.hsplit(totals, np.arange(1, len(tables)) * side**2)
     scored = {
-        pairing: scores(matrices, draws.reshape(-1, SIDE, SIDE))
+        pairing: scores(matrices, draws.reshape(-1, side, side), counted.labels)
         for (pairing, matrices), draws in zip(counted.confusions.items(), resampled, strict=True)
     }
     alphas = nominal_alpha(resampled_sums[:, 0], resampled_sums[:, 1:])
