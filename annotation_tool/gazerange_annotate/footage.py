@@ -4,12 +4,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from gazerange.errors import InputError
+from gazerange.recordings.filler import is_filler_frame
 from gazerange.recordings.recording import Recording
 from gazerange.scenes.loading import validated
 from gazerange.scenes.scene import Example
 from gazerange_annotate.pictures import jpeg
 from gazerange_annotate.teach_views import Mark, Place
-from gazerange_annotate.varied_frames import shows_nothing, thumbnail, varied_frames
+from gazerange_annotate.varied_frames import varied_frames
 
 KEPT_PICTURES = 256
 
@@ -46,4 +47,4 @@ class Footage:
     def _picture(self, name: str, frame_index: int, small: bool) -> tuple[bytes, bool]:
         """The JPEG, and whether it is filler."""
         [(_, frame)] = self.named(name).require_video().decoded([frame_index])
-        return jpeg(frame, small), shows_nothing(thumbnail(frame))
+        return jpeg(frame, small), is_filler_frame(frame)

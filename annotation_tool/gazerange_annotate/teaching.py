@@ -40,7 +40,8 @@ def teach(
 ) -> Taught:
     """Serve the teaching page until interrupted. The scene file may be absent or empty."""
     file = SceneFile(scene)
-    refuse_inside_recording(file.path)
+    if not file.path.exists():  # one that the user keeps in a recording is theirs to edit
+        refuse_inside_recording(file.path)
     if file.draft().rule == "fixed":
         raise InputError(f'{file.path}: rule "fixed" looks at no objects, so there is nothing to teach.')
     recordings = _with_video(find_recordings(paths), progress)

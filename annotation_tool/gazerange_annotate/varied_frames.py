@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 
 from gazerange.arrays import Image
-from gazerange.recordings.filler import is_filler
+from gazerange.recordings.filler import is_filler_frame
 from gazerange.recordings.video import Video
 
 OFFERED = 10
@@ -16,14 +16,10 @@ def thumbnail(frame: av.VideoFrame) -> Image:
     return np.asarray(frame.to_ndarray(width=160, height=120, format="rgb24"), dtype=np.uint8)
 
 
-def shows_nothing(small: Image) -> bool:
-    return is_filler(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
-
-
 def varied_frames(video: Video) -> list[int]:
     """Group the candidates around those least like each other, and offer the sharpest of each group."""
-    decoded = ((index, thumbnail(frame)) for index, frame in video.decoded(_candidates(video)))
-    real = {index: small for index, small in decoded if not shows_nothing(small)}
+    decoded = video.decoded(_candidates(video))
+    real = {index: thumbnail(frame) for index, frame in decoded if not is_filler_frame(frame)}
     if len(real) <= OFFERED:
         return list(real)
     looks = np.array(

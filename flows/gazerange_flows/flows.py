@@ -9,6 +9,20 @@ from gazerange_flows.server import prefect_session
 Result = TypeVar("Result")
 
 
+def run_job(
+    name: str,
+    job: Callable[[Runner], Result],
+    *,
+    workers: int = 1,
+    cluster: str | None = None,
+    prefect_api: str | None = None,
+) -> Result:
+    """As `run_flow`, but without Prefect's seconds of start-up where there are no workers and no server."""
+    if workers == 1 and cluster is None and prefect_api is None:
+        return job(Runner())
+    return run_flow(name, job, workers=workers, cluster=cluster, prefect_api=prefect_api)
+
+
 def run_flow(
     name: str,
     job: Callable[[Runner], Result],

@@ -20,6 +20,8 @@ MAX_ROUNDS = 30
 
 Complexes = NDArray[np.complex128]
 
+ASSUMED_FIELD_OF_VIEW_DEG = 90  # across the picture, for a camera without calibration
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -106,3 +108,7 @@ class Camera:
             if not len(unsettled):
                 break
         return radial
+
+
+def px_per_degree(camera: Camera | None, width_px: int) -> float:
+    return camera.px_per_degree if camera else width_px / ASSUMED_FIELD_OF_VIEW_DEG

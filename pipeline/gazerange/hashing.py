@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from gazerange.cache import Cache
 from gazerange.errors import InputError
 from gazerange.files import sha256_of
-from gazerange.store import Store
 
 # Smaller files are read every time: that is quick, and they can change twice within one tick of the clock.
 REMEMBERED_FROM_BYTES = 20 * 2**20
@@ -14,16 +14,16 @@ REMEMBERED_FROM_BYTES = 20 * 2**20
 Versions = dict[Path, tuple[int, int]]  # each file's size and time of last change
 
 
-def file_hash(path: Path, store: Store | None = None) -> str:
-    """SHA-256. The store remembers a large file's for as long as the file is untouched."""
+def file_hash(path: Path, cache: Cache | None = None) -> str:
+    """SHA-256. The cache remembers a large file's for as long as the file is untouched."""
     status = path.stat()
-    if store is None or status.st_size < REMEMBERED_FROM_BYTES:
+    if cache is None or status.st_size < REMEMBERED_FROM_BYTES:
         return sha256_of(path)
     key = ["sha256", path.name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    if (sha256 := store.get(key)) is None:
+    if (sha256 := cache.get(key)) is None:
         sha256 = sha256_of(path)
         with suppress(OSError):  # a run may be read from where it cannot be written
-            store.put(key, sha256)
+            cache.put(key, sha256)
     return sha256
 
 

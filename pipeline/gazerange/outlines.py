@@ -1,14 +1,16 @@
 """Between masks and the polygons that stand for them."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
-from gazerange.arrays import Bools, Floats, Image
+from gazerange.arrays import Bools, Floats
 from gazerange.detections import Detection, Point
 
 MAX_ERROR_PX = 0.75  # in simplifying a traced edge
+SMALL_MASK_WIDTH_PX = 400
 
 
 def trace(mask: Bools) -> tuple[Floats, ...]:
@@ -26,31 +28,31 @@ def fill(detections: Iterable[Detection], size_px: tuple[int, int]) -> Bools:
     return mask.view(np.bool_)
 
 
-def trimmed_by_colour(mask: Bools, image_rgb: Image, band_px: int) -> Bools:
-    """Take from a mask's rim the pixels that are clearly coloured like their surroundings, not its core."""
-    covered = mask.astype(np.uint8)
-    core = cv2.erode(covered, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * band_px + 1,) * 2))
-    around = 1 - cv2.dilate(covered, np.ones((3, 3), np.uint8))
-    colours = cv2.cvtColor(image_rgb, cv2.COLOR_RGB2RGBA).astype(np.float32)
-
-    def unlikeness(region: Image) -> tuple[Floats, Floats]:
-        # The constant alpha channel blurs into the region's weight.
-        sums = cv2.GaussianBlur(colours * region[..., None], (0, 0), band_px)[rim]
-        means = 255 * sums[:, :3] / sums[:, 3:].clip(min=1e-3)
-        return ((image_rgb[rim] - means) ** 2).sum(axis=1), sums[:, 3] / 255
-
-    rim = mask & (core == 0)
-    (from_core, core_nearby), (from_around, _) = unlikeness(core), unlikeness(around)
-    trimmed = mask.copy()
-    trimmed[rim] = (core_nearby < 0.02) | (2 * from_around >= from_core)  # thin parts have no core to go by
-    return trimmed
+def gaps_px(detections: Sequence[Detection], points_px: Floats, size_px: tuple[int, int]) -> Floats:
+    """Points x detections: roughly how far each point is from each thing, and 0 on it."""
+    gaps = np.empty((len(points_px), len(detections)))
+    for column, detection in enumerate(detections):
+        mask, scale = _small_mask(detection, size_px)
+        distances = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
+        x, y = (points_px * scale).round().astype(int).clip(0, np.subtract(mask.shape[::-1], 1)).T
+        gaps[:, column] = distances[y, x] / scale
+    return gaps
 
 
 def points_within(detection: Detection, size_px: tuple[int, int], count: int) -> list[Point]:
     """Points on a thing, spread from its top to its bottom."""
-    rows, columns = np.nonzero(fill([detection], size_px))
+    mask, scale = _small_mask(detection, size_px)
+    rows, columns = np.nonzero(mask)
     picks = ((np.arange(count) + 0.5) / count * len(rows)).astype(int)
-    return [(float(np.median(columns[rows == rows[pick]])), float(rows[pick])) for pick in picks]
+    return [
+        (float(np.median(columns[rows == rows[pick]]) / scale), float(rows[pick] / scale)) for pick in picks
+    ]
+
+
+def _small_mask(detection: Detection, size_px: tuple[int, int]) -> tuple[Bools, float]:
+    scale = min(SMALL_MASK_WIDTH_PX / size_px[0], 1)
+    width, height = (math.ceil(side * scale) + 1 for side in size_px)
+    return fill([transformed(detection, np.eye(2, 3) * scale)], (width, height)), scale
 
 
 def transformed(detection: Detection, matrix: Floats) -> Detection:

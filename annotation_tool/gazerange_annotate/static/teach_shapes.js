@@ -32,7 +32,7 @@ function drawCaption(context, text, [x, y], unit) {
 }
 
 function colourOf(name) {
-  const label = objectNamed(name)?.distance ?? "none";
+  const label = (objectNamed(name) ? objectNamed(name).distance : name) || "none"; // coded areas are named by label
   const button = [...byId("new-distance").children].find(({ dataset }) => dataset.label === label);
-  return getComputedStyle(button).getPropertyValue("--label");
+  return getComputedStyle(button ?? byId("new-distance").lastChild).getPropertyValue("--label");
 }

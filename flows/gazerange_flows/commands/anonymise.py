@@ -58,13 +58,13 @@ def command(
     """Copy recordings with faces, licence plates and phones under a mosaic."""
     from gazerange.recordings.discovery import find_recordings
     from gazerange.sharing.anonymised_copy import anonymise, checked_search
-    from gazerange_flows.flows import run_flow
+    from gazerange_flows.flows import run_job
 
     # A mistake is reported before Prefect takes seconds to start.
     checked_search(phrases, detector, min_score)
     find_recordings(paths)
     with progress_bar() as progress:
-        result = run_flow(
+        result = run_job(
             "anonymise",
             lambda runner: anonymise(
                 paths,

@@ -14,10 +14,10 @@ def command(
 ) -> None:
     """Label two generated recordings with real models, and score, report and render them."""
     import gazerange
-    from gazerange_flows.flows import run_flow
+    from gazerange_flows.flows import run_job
 
     with progress_bar() as progress:
-        demo = run_flow("demo", lambda runner: gazerange.demo(out, progress=progress, runner=runner))
+        demo = run_job("demo", lambda runner: gazerange.demo(out, progress=progress, runner=runner))
     if as_json:
         print_json(demo)
         return

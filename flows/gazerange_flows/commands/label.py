@@ -50,8 +50,8 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="Keep model results here, to share them between runs.")
     ] = None,
     precision: Annotated[
-        Literal["float32", "bfloat16"] | None,
-        typer.Option(help="Default: bfloat16 on processors that have it."),
+        Literal["float32", "bfloat16", "float16"] | None,
+        typer.Option(help="Default: float16 on CUDA, and bfloat16 on processors that have it."),
     ] = None,
     workers: WorkersOption = 1,
     cluster: ClusterOption = None,
@@ -63,13 +63,13 @@ def command(
     from gazerange.recordings.discovery import find_recordings
     from gazerange.runs.layout import MANIFEST_NAME
     from gazerange.scenes.loading import load_scene
-    from gazerange_flows.flows import run_flow
+    from gazerange_flows.flows import run_job
 
     # A mistake is reported before Prefect takes seconds to start.
     load_scene(scene)
     named = find_recordings(paths).values()
     with progress_bar() as progress:
-        run = run_flow(
+        run = run_job(
             "label",
             lambda runner: gazerange.label(
                 paths,

@@ -25,11 +25,11 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Infer a run afresh with its recorded models, and report any difference."""
-    from gazerange_flows.flows import run_flow
+    from gazerange_flows.flows import run_job
 
     gazerange.Run.open(run)  # a mistake is reported before Prefect takes seconds to start
     with progress_bar() as progress:
-        repeat = run_flow(
+        repeat = run_job(
             "rerun",
             lambda runner: gazerange.rerun(run, out, runner=runner, progress=progress),
             workers=workers,

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from gazerange.comparison.run_recordings import FRAME_COLUMNS, Labelled
 from gazerange.errors import GazerangeError, InputError
-from gazerange.inference.finding import STORED_MIN_SCORE
 from gazerange.labelling import batch
 from gazerange.progress import silent
 from gazerange.runner import Piece, Result, Runner
 from gazerange.runs.run import Run
+from gazerange.sources.phrases import STORED_MIN_SCORE
 
 
 class _StoreOnly(Runner):
@@ -42,7 +42,7 @@ def at_box_threshold(one: Labelled, threshold: float) -> Labelled:
     manifest.store, manifest.recordings = one.run.folder / manifest.store, {}
     if not manifest.store.is_dir():
         raise InputError(f"{manifest.store} is missing, and a sweep needs it. Label the run again.")
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         again = Run(Path(scratch), manifest)
         again.write_manifest()  # an existing run keeps its device, so torch is not even imported
         manifest.recordings = {one.name: one.entry}

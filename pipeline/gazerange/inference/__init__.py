@@ -1,1 +1,1 @@
-"""Questions about a video, answered from the store or else by running models."""
+"""Requests about a video's frames, answered from the cache or else by running models."""

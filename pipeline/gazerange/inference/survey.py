@@ -1,65 +1,70 @@
-"""The one pass over every frame: which are filler, and how the picture moves."""
+"""Requests about every frame, which need no model: which are filler, and how the picture moves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
+import av
 import numpy as np
 
 from gazerange.arrays import Bools, Image
-from gazerange.inference.asking import Asker
-from gazerange.inference.desk import Desk, Frames, Question
-from gazerange.inference.recipe import Recipe
-from gazerange.recordings.filler import is_filler
-from gazerange.tracking.motion import Motion, small_grey, step_between
-
-
-class Survey(NamedTuple):
-    filler: Bools
-    motion: Motion
-
-    @classmethod
-    def unknown(cls, frame_count: int) -> "Survey":
-        """For frames that have not been looked at."""
-        lost = np.full(frame_count, np.nan, dtype=complex)
-        return cls(np.zeros(frame_count, dtype=bool), Motion(lost, lost))
+from gazerange.inference.executor import Executor
+from gazerange.inference.loaded_models import LoadedModels
+from gazerange.inference.request import STRETCH_FRAMES, Request
+from gazerange.inference.task import HashedVideo
+from gazerange.recordings.filler import is_filler, is_filler_frame, small_grey
+from gazerange.tracking.motion import Complexes, Motion, step_between
 
 
 @dataclass(frozen=True)
-class SurveyStretch(Question):
-    """From a frame that is already known, or frame 0, to the end of its stretch."""
-
+class FindFiller(Request[Bools]):
     first: int
-    last: int
-    uses_models = False
+    stop: int
 
     @property
     def frame_indices(self) -> Sequence[int]:
-        return range(self.first, self.last + 1)
+        return range(self.first, self.stop)
 
-    def shaped_by(self, recipe: Recipe) -> object:
-        return None
+    def prepare(self, frame_index: int, frame: av.VideoFrame) -> bool:
+        return is_filler_frame(frame)
 
-    def answer(self, frames: Frames, desk: Desk) -> list[Any]:
-        rows = []
-        previous: Image | None = None
-        for grey in small_grey(frames):
-            filler = is_filler(grey)
-            step = None if filler or previous is None else step_between(previous, grey)
-            turn, shift = step or (complex(np.nan), complex(np.nan))
-            shift *= desk.footage.video.size_px[0] / grey.shape[1]
-            rows.append(
-                [int(filler), *(round(part, 5) for part in (turn.real, turn.imag, shift.real, shift.imag))]
-            )
-            previous = None if filler else grey
-        return rows
+    def compute(self, prepared: list[bool], models: LoadedModels) -> Bools:
+        return np.array(prepared)
 
 
-def survey(asker: Asker) -> Survey:
-    count, length = asker.footage.video.frame_count, SurveyStretch.batch_frames
-    stretches = [
-        SurveyStretch(max(start - 1, 0), min(start + length, count) - 1) for start in range(0, count, length)
+@dataclass(frozen=True)
+class MeasureMotion(Request[Complexes]):
+    """Each frame's turn and shift from the frame before, in widths of the picture; NaN where it is lost."""
+
+    first: int
+    stop: int
+
+    @property
+    def frame_indices(self) -> Sequence[int]:
+        return range(max(self.first - 1, 0), self.stop)
+
+    def prepare(self, frame_index: int, frame: av.VideoFrame) -> Image:
+        return small_grey(frame)
+
+    def compute(self, prepared: list[Image], models: LoadedModels) -> Complexes:
+        steps = np.full((len(prepared), 2), np.nan, complex)
+        real = [not is_filler(grey) for grey in prepared]
+        for now in range(1, len(prepared)):
+            if real[now - 1] and real[now] and (step := step_between(prepared[now - 1], prepared[now])):
+                steps[now] = step[0], step[1] / prepared[now].shape[1]
+        return steps[self.first - self.stop :]
+
+
+def stretches(frame_count: int) -> list[tuple[int, int]]:
+    """The first frame of each, and the one after its last."""
+    return [
+        (first, min(first + STRETCH_FRAMES, frame_count)) for first in range(0, frame_count, STRETCH_FRAMES)
     ]
-    first, *later = asker.ask(stretches)
-    rows = np.array([*first, *(row for stretch in later for row in stretch[1:])])
-    return Survey(rows[:, 0] == 1, Motion(rows[:, 1] + 1j * rows[:, 2], rows[:, 3] + 1j * rows[:, 4]))
+
+
+def motion_requests(video: HashedVideo) -> list[MeasureMotion]:
+    return [MeasureMotion(*stretch) for stretch in stretches(video.video.frame_count)]
+
+
+def camera_motion(video: HashedVideo, executor: Executor) -> Motion:
+    turns, shifts = np.concatenate(executor.results(video, motion_requests(video))).T
+    return Motion(turns, shifts * video.video.size_px[0])

@@ -5,18 +5,17 @@ import errno
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
 
 from gazerange.errors import GazerangeError, InputError, explain
 from gazerange.host import this_host
-from gazerange.inference.recipe import Footage, Recipe, footage_of_examples
 from gazerange.labelling.job import RecordingJob, write_wearer_tables
 from gazerange.labelling.run_folder import check_destination, earlier_run, entries_to_keep
 from gazerange.models.detectors import Precision
-from gazerange.models.precision import default_precision
+from gazerange.models.precision import default_hardware
 from gazerange.progress import Progress
 from gazerange.recordings.identity import with_one_spelling
 from gazerange.recordings.names import comparable
@@ -24,8 +23,12 @@ from gazerange.runner import Runner
 from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.publishing import changing, check_replaceable, publish
 from gazerange.runs.run import Run
+from gazerange.sources.appearance.taught_videos import taught_videos
+from gazerange.sources.choice import source_for
+from gazerange.sources.source import Source
 
 LIBRARIES = ("gazerange", "torch", "transformers", "av", "opencv-python-headless", "numpy", "pandas")
+POLL_S = 0.5
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 log = logging.getLogger(__name__)
@@ -40,11 +43,8 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
     check_destination(run)
     batch = _Batch(run, runner, progress)
     batch.check()
-    uses_examples = "matcher" in manifest.models
-    examples = (
-        footage_of_examples(manifest.scene, partial(Footage.of, store=run.store)) if uses_examples else {}
-    )
-    manifest.examples_sha256 = {path: footage.sha256 for path, footage in examples.items()}
+    taught = taught_videos(manifest.scene, run.cache) if "matcher" in manifest.models else {}
+    manifest.examples_sha256 = {path: one.video.sha256 for path, one in taught.items()}
     manifest.libraries, manifest.host = {name: version(name) for name in LIBRARIES}, this_host()
     with changing(run.folder) as staged:
         earlier = earlier_run(run.folder)
@@ -52,10 +52,7 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
         _choose_precision(manifest, earlier, precision, runner)
         kept = entries_to_keep(earlier, manifest)
         batch.add_companions(kept)
-        recipe = Recipe(
-            manifest.scene, manifest.method, manifest.models, manifest.precision, run.store, examples
-        )
-        batch.label(recipe, earlier)
+        batch.label(source_for(manifest.scene, manifest.method, manifest.detections is not None), earlier)
         _gather_entries(manifest, earlier, kept, batch)
         for jobs in batch.jobs_by_wearer():
             write_wearer_tables(run, Run(staged, manifest), jobs)
@@ -66,7 +63,7 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
 def _choose_precision(
     manifest: Manifest, earlier: Run | None, asked: Precision | None, runner: Runner
 ) -> None:
-    """A run keeps its precision: its store stays good, and relabelling need not import torch."""
+    """A run keeps its precision: its cache stays good, and relabelling need not import torch."""
     if not manifest.models:
         return
     if earlier and earlier.manifest.device and earlier.manifest.method == manifest.method:
@@ -75,7 +72,7 @@ def _choose_precision(
         asked = "float32"
     if asked is None or manifest.device is None:
         # A worker is asked, since this computer may only be the one that submits the work.
-        [(manifest.device, usual)] = runner.map(default_precision, [None])
+        [(manifest.device, usual)] = runner.map(default_hardware, [None])
         asked = asked or usual
     manifest.precision = asked
 
@@ -122,7 +119,7 @@ class _Batch:
         for name, error in self.errors.items():
             log.warning("Leaving out %s. %s", name, error)
         one_file = manifest.detections and manifest.detections.is_file() and len(self.jobs) > 1
-        if one_file and len({job.footage and job.footage.sha256 for job in self.jobs.values()}) > 1:
+        if one_file and len({job.video and job.video.sha256 for job in self.jobs.values()}) > 1:
             raise InputError(
                 f"{manifest.detections} describes one video, but there are {len(self.jobs)} recordings. "
                 "Give a folder that holds <recording>.jsonl for each."
@@ -138,8 +135,8 @@ class _Batch:
                     if job.has_vergence:
                         self.jobs[name] = job
 
-    def label(self, recipe: Recipe, earlier: Run | None) -> None:
-        steps = [partial(self._label_one, job, recipe, earlier) for job in self.jobs.values()]
+    def label(self, source: Source, earlier: Run | None) -> None:
+        steps = [partial(self._label_one, job, source, earlier) for job in self.jobs.values()]
         if self.runner.concurrency == 1:
             for step in steps:
                 step()
@@ -147,6 +144,8 @@ class _Batch:
             pool = ThreadPoolExecutor(self.runner.concurrency)
             try:
                 for future in [pool.submit(contextvars.copy_context().run, step) for step in steps]:
+                    while not wait([future], timeout=POLL_S).done:
+                        pass  # on Windows, Ctrl-C cannot interrupt a wait without a timeout
                     future.result()
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
@@ -159,10 +158,10 @@ class _Batch:
                 wearers[job.entry.participant].append(job)
         return list(wearers.values())
 
-    def _label_one(self, job: RecordingJob, recipe: Recipe, earlier: Run | None) -> None:
+    def _label_one(self, job: RecordingJob, source: Source, earlier: Run | None) -> None:
         report = partial(self._report, job.name)
         with self._on_its_own(job.name):
-            self.runner.call(job.name, lambda: job.label(recipe, earlier, self.runner, report))
+            self.runner.call(job.name, lambda: job.label(source, earlier, self.runner, report))
         report(1.0)
 
     def _report(self, name: str, share: float) -> None:

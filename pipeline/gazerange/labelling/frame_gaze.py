@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gazerange.arrays import Bools
 from gazerange.errors import InputError
 from gazerange.labels import Method
 from gazerange.recordings.recording import Recording
@@ -29,10 +28,8 @@ def gaze_by_frame(
     return pd.DataFrame({name: np.append(gaze[name], value)[nearest] for name, value in absent.items()})
 
 
-def frame_table(
-    recording: Recording, fixations: pd.DataFrame, filler: Bools, scene: Scene, method: Method
-) -> pd.DataFrame:
-    """timestamp, frame_index, gaze_x, gaze_y, fixation_id and reason, which is "" where a rule may decide."""
+def frame_table(recording: Recording, fixations: pd.DataFrame, scene: Scene, method: Method) -> pd.DataFrame:
+    """timestamp, frame_index, gaze_x, gaze_y, fixation_id, and reason: "" where a source may decide."""
     times_ns = recording.frame_times_ns
     indoors = method == "paper" and scene.rule == "zones"
     gaze = gaze_by_frame(
@@ -45,7 +42,6 @@ def frame_table(
     except InputError as error:
         raise InputError(f"{recording.path}: {error}") from None
     reasons: dict[str, Any] = {
-        "no_video": filler,
         "outside_task": ~in_task,
         "not_worn": ~gaze["worn"],
         "blink": gaze["blink"],

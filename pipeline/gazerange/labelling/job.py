@@ -15,13 +15,12 @@ from gazerange.errors import InputError
 from gazerange.files import sha256_of
 from gazerange.hashing import Versions, check_unchanged, versions_of
 from gazerange.host import peak_memory_mb
-from gazerange.inference.asking import Asker
-from gazerange.inference.desk import Effort, Question
-from gazerange.inference.recipe import Footage, Recipe
-from gazerange.labelling.given_detections import detections_file
+from gazerange.inference.executor import Executor
+from gazerange.inference.loaded_models import InferenceSettings
+from gazerange.inference.task import HashedVideo
+from gazerange.labelling.fixation_table import fixation_table
+from gazerange.labelling.flow import find_fixations, label_frames
 from gazerange.labelling.run_folder import fixations_to_keep
-from gazerange.labelling.stages import Stages
-from gazerange.labelling.voting import fixation_table
 from gazerange.labels import REASONS
 from gazerange.quality.checks import inspect
 from gazerange.recordings.discovery import open_recording
@@ -32,9 +31,9 @@ from gazerange.runs.corrections import read_corrections, with_final
 from gazerange.runs.hashes import recording_hashes, video_hash
 from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.run import Run
+from gazerange.sources.given_detections import detections_file
+from gazerange.sources.source import Inputs, Source
 from gazerange.vergence.second_opinion import frame_vergence_deg, second_opinion
-
-SURVEY_SHARES = {"fast": 0.3, "paper": 0.005}  # of the time, roughly, for the progress bar
 
 log = logging.getLogger(__name__)
 
@@ -76,12 +75,12 @@ class RecordingJob:
 
     @cached_property
     def hashes(self) -> dict[str, str]:
-        return recording_hashes(self.recording, self.run.store)
+        return recording_hashes(self.recording, self.run.cache)
 
     @property
-    def footage(self) -> Footage | None:
+    def video(self) -> HashedVideo | None:
         video = self.recording.video
-        return Footage(video, video_hash(self.hashes), self.versions) if video else None
+        return HashedVideo(video, video_hash(self.hashes), self.versions) if video else None
 
     @property
     def has_vergence(self) -> bool:
@@ -97,38 +96,35 @@ class RecordingJob:
             return np.nan
 
     def label(
-        self, recipe: Recipe, earlier: Run | None, runner: Runner, report: Callable[[float], None]
+        self, source: Source, earlier: Run | None, runner: Runner, report: Callable[[float], None]
     ) -> None:
         start_s, start_cpu_s = time.perf_counter() - self.checking_s, time.process_time()
-        survey_share = SURVEY_SHARES[recipe.method] if recipe.models else 1.0
-
-        def on_progress(kind: type[Question], share: float) -> None:
-            report(survey_share + share * (1 - survey_share) if kind.uses_models else share * survey_share)
-
         report(0.0)
         kept = fixations_to_keep(earlier, self.name, self.recording, self.hashes)
-        effort, footage, entry = Effort(), self.footage, self.entry
-        asker = Asker(recipe, footage, runner, effort, on_progress) if footage else None
-        stages = Stages(self.recording, recipe, asker, self.detections)
-        surveyed = stages.survey()
-        self._choose_fixations(stages.fixations(surveyed.motion), kept)
-        frames = stages.frames(surveyed, self.fixations, entry.gaze_offset_px)
-        findings = stages.findings(frames, surveyed.motion)
-        self.frames = stages.labelled(frames, findings).assign(vergence_deg=self.vergence_deg)
-        read_corrections(self.run.folder, self.name, self.fixations)  # a fault in them is this recording's
+        executor, entry, labels = executor_for(self.run, runner, report), self.entry, source.scene.labels
+        inputs = Inputs(self.recording, self.video, executor, self.detections)
+        self._choose_fixations(find_fixations(inputs), kept)
+        read_corrections(self.run.folder, self.name, self.fixations, labels)  # a fault in them is found now
+        frames, prediction = label_frames(inputs, source, self.fixations, entry.gaze_offset_px)
+        self.frames = frames.assign(vergence_deg=self.vergence_deg)
         check_unchanged(self.versions)
 
         self.detections_sha256 = sha256_of(self.detections) if self.detections else ""
-        self.devices, entry.sha256 = effort.devices, self.hashes
-        entry.frames, entry.fixations, entry.table3 = len(frames), len(self.fixations), findings.table3
-        labels, reasons = (self.frames[column].value_counts() for column in ("auto", "reason"))
-        entry.labels = {label: int(labels.get(label, 0)) for label in recipe.scene.labels}
-        entry.unassigned = {reason: int(reasons[reason]) for reason in REASONS if reason in reasons}
-        entry.model_calls, entry.model_loading_s = dict(effort.model_calls), round(effort.loading_s, 3)
+        entry.sha256, entry.table3 = self.hashes, prediction.table3
+        entry.frames, entry.fixations = len(frames), len(self.fixations)
+        by_label, by_reason = frames["auto"].value_counts(), frames["reason"].value_counts()
+        entry.labels = {label: int(by_label.get(label, 0)) for label in labels}
+        entry.unassigned = {reason: int(by_reason[reason]) for reason in REASONS if reason in by_reason}
+        self._record_cost(executor, time.perf_counter() - start_s, time.process_time() - start_cpu_s)
+
+    def _record_cost(self, executor: Executor, wall_s: float, cpu_s: float) -> None:
+        entry, cost = self.entry, executor.statistics
+        self.devices = cost.devices
+        entry.model_calls, entry.model_loading_s = dict(cost.model_calls), round(cost.loading_s, 3)
         # Workers load their models side by side, so only one's share of that time was waited for.
-        entry.labelling_s = round(time.perf_counter() - start_s - effort.loading_s / runner.concurrency, 3)
-        entry.cpu_s = round(time.process_time() - start_cpu_s + effort.worker_cpu_s - effort.loading_cpu_s, 3)
-        entry.peak_memory_mb = round(max(effort.peak_memory_mb, peak_memory_mb()))
+        entry.labelling_s = round(wall_s - cost.loading_s / executor.runner.concurrency, 3)
+        entry.cpu_s = round(cpu_s + cost.worker_cpu_s - cost.loading_cpu_s, 3)
+        entry.peak_memory_mb = round(max(cost.peak_memory_mb, peak_memory_mb()))
 
     def _choose_fixations(self, found: pd.DataFrame, kept: pd.DataFrame | None) -> None:
         self.fixations = found if kept is None else kept
@@ -139,12 +135,19 @@ class RecordingJob:
             )
 
 
+def executor_for(run: Run, runner: Runner, on_progress: Callable[[float], None]) -> Executor:
+    manifest = run.manifest
+    settings = InferenceSettings(manifest.models, manifest.precision, tuned=manifest.method == "fast")
+    return Executor(settings, run.cache, runner, on_progress=on_progress)
+
+
 def write_wearer_tables(run: Run, staged: Run, jobs: list[RecordingJob]) -> None:
     """Stage the tables of one wearer's recordings, with one vergence fit to them all."""
-    opinions, fit = second_opinion({job.name: job.frames for job in jobs})
+    labels = run.manifest.scene.labels
+    opinions, fit = second_opinion({job.name: job.frames for job in jobs}, labels)
     for job in jobs:
         opinion = opinions[job.name][["vergence_label", "vergence_confidence"]]
         frames = job.frames.join(opinion.round({"vergence_confidence": 3}))
         job.entry.vergence = fit
         fixations = fixation_table(frames, job.fixations)
-        staged.write_tables(job.name, *with_final(run.folder, job.name, frames, fixations))
+        staged.write_tables(job.name, *with_final(run.folder, job.name, frames, fixations, labels))

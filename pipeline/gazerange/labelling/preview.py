@@ -9,24 +9,25 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from gazerange.arrays import Bools
+from gazerange.cache import Cache
 from gazerange.detections import Detection, Point
-from gazerange.inference.asking import Asker
-from gazerange.inference.desk import load_model
-from gazerange.inference.recipe import Footage, Recipe, footage_of_examples, models_for, segmenter_for
-from gazerange.inference.survey import Survey
-from gazerange.labelling.stages import Stages
+from gazerange.inference.executor import Executor
+from gazerange.inference.loaded_models import InferenceSettings, load_model
+from gazerange.inference.task import HashedVideo
+from gazerange.labelling.flow import find_fixations, label_frames
+from gazerange.labelling.frame_gaze import frame_table
 from gazerange.models.detectors import Precision
-from gazerange.models.device import choose_device
-from gazerange.models.precision import choose_precision
+from gazerange.models.precision import default_hardware
 from gazerange.recordings.discovery import open_recording
-from gazerange.recordings.filler import is_filler
-from gazerange.runner import Runner
 from gazerange.scenes.scene import Example, Scene
-from gazerange.store import Store
-from gazerange.tracking.motion import small_grey
+from gazerange.sources.choice import models_for, segmenter_for, source_for
+from gazerange.sources.source import Inputs
 
 if TYPE_CHECKING:
     from gazerange.models.sam import EncodedFrame, Segmenter
+
+PREVIEWED_FRAMES = 1800
 
 
 class PreviewedFixation(NamedTuple):
@@ -43,10 +44,9 @@ class Previewer:
 
     def __init__(self, segmenter: str | None = None) -> None:
         self._segmenter_name = segmenter
-        self._folder = TemporaryDirectory(prefix="gazerange-")
+        self._folder = TemporaryDirectory(prefix="gazerange-", ignore_cleanup_errors=True)
         self._lock = threading.Lock()
         self._open = lru_cache(maxsize=8)(open_recording)
-        self._footage = lru_cache(maxsize=None)(Footage.of)
         self._encoded = lru_cache(maxsize=16)(self._encode)
 
     def __enter__(self) -> Self:
@@ -62,53 +62,60 @@ class Previewer:
 
     def outline(self, example: Example) -> Detection | None:
         with self._lock:
-            outline = self._segmenter.outline(self._encoded(example.recording, example.frame), example.prompt)
-        return Detection.from_outline("", 1.0, outline) if outline else None
+            return self._segmenter.outline(self._encoded(example.recording, example.frame), example.prompt)
 
     def label_fixations(self, scene: Scene, recording_path: Path, count: int) -> list[PreviewedFixation]:
-        """Label only the middle frames of `count` fixations, spread over the recording."""
+        """Label about a minute of the recording as a run would, and give `count` of its fixations."""
         with self._lock:
-            recording = self._open(recording_path)
-            store, examples = Store(Path(self._folder.name)), footage_of_examples(scene, self._footage)
-            recipe = Recipe(scene, "fast", models_for(scene, "fast"), self._precision, store, examples)
-            video = recording.require_video()
-            stages = Stages(recording, recipe, Asker(recipe, self._footage(video), Runner()))
-            unknown = Survey.unknown(video.frame_count)
-            frames = stages.frames(unknown, stages.fixations(unknown.motion), (0, 0))
-            middles = _middle_frames(frames, count)
-            greys = small_grey(frame for _, frame in video.decoded(middles))
-            shown = [index for index, grey in zip(middles, greys, strict=True) if not is_filler(grey)]
-            frames.loc[~frames.index.isin(shown), "reason"] = "outside_task"
-            findings = stages.findings(frames, unknown.motion)
+            recording, cache = self._open(recording_path), Cache(Path(self._folder.name))
+            executor = Executor(InferenceSettings(models_for(scene, "fast"), self._precision), cache)
+            inputs = Inputs(recording, HashedVideo.of(recording.require_video(), cache), executor)
+            source, fixations = source_for(scene, "fast"), find_fixations(inputs)
+            unlabelled = frame_table(recording, fixations, scene, "fast")
+            usable = (unlabelled["reason"] == "") & unlabelled["fixation_id"].notna()
+            only = _spread_parts(usable, source.independent_frames)
+            frames, prediction = label_frames(inputs, source, fixations, only=only)
+            # A fixation that runs on into a part that was left out might get another label in a run.
+            is_whole = ~frames["fixation_id"].isin(frames["fixation_id"][usable & ~only])
+            shown = _middle_frames(
+                frames.loc[prediction.answers.index][is_whole[prediction.answers.index]], count
+            )
+            evidence = prediction.evidence(shown)
         return [
             PreviewedFixation(
-                fixation_id=int(frames["fixation_id"][index]),
-                frame_index=index,
-                gaze_px=(float(frames["gaze_x"][index]), float(frames["gaze_y"][index])),
-                label=findings.verdicts[index].auto,
-                object=findings.verdicts[index].object,
-                detections=findings.view(index).detections,
+                fixation_id=int(row["fixation_id"]),
+                frame_index=int(row["frame_index"]),
+                gaze_px=(float(row["gaze_x"]), float(row["gaze_y"])),
+                label=row["auto"],
+                object=row["object"],
+                detections=seen.detections,
             )
-            for index in shown
+            for row, seen in zip(frames.loc[shown].to_dict("records"), evidence, strict=True)
         ]
 
     @cached_property
     def _precision(self) -> Precision:
-        return choose_precision(choose_device())
+        return default_hardware().precision
 
     @property
     def _segmenter(self) -> "Segmenter":
         return load_model("segmenter", segmenter_for(self._segmenter_name, "fast"), True, self._precision)
 
     def _encode(self, recording_path: Path, frame_index: int) -> "EncodedFrame":
-        return self._segmenter.encode(self._open(recording_path).require_video().frame(frame_index))
+        return self._segmenter.encode([self._open(recording_path).require_video().frame(frame_index)])[0]
+
+
+def _spread_parts(usable: pd.Series, part_frames: int) -> Bools:
+    """The frames of some whole parts of the video, spread over those that have anything to label."""
+    part_of_frame = np.arange(len(usable)) // part_frames
+    parts = np.unique(part_of_frame[usable]).tolist()
+    return np.isin(part_of_frame, _evenly(parts, PREVIEWED_FRAMES // part_frames))
 
 
 def _middle_frames(frames: pd.DataFrame, count: int) -> list[int]:
-    usable = frames[frames["reason"] == ""]
-    middles = [
-        int(usable.index[rows[len(rows) // 2]]) for rows in usable.groupby("fixation_id").indices.values()
-    ]
-    return sorted(
-        middles[pick] for pick in np.linspace(0, len(middles) - 1, min(count, len(middles))).astype(int)
-    )
+    fixations = frames.groupby("fixation_id").indices.values()
+    return _evenly(sorted(int(frames.index[rows[len(rows) // 2]]) for rows in fixations), count)
+
+
+def _evenly(items: list[int], count: int) -> list[int]:
+    return [items[pick] for pick in np.linspace(0, len(items) - 1, min(count, len(items))).astype(int)]

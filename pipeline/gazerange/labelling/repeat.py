@@ -81,6 +81,8 @@ def _difference(first: Run, second: Run, name: str) -> RecordingDifference:
         return RecordingDifference(error=error)
     before, now = (_input_hashes(run.manifest, name) for run in (first, second))
     old, new = (run.frame_labels(name).drop(columns=UNCOMPARED) for run in (first, second))
+    if old["confidence"].isna().all():  # format 1 has none
+        old["confidence"] = new["confidence"]
     rows = pd.RangeIndex(max(len(old), len(new)))
     old, new = (table.astype("str").reindex(rows).fillna("") for table in (old, new))
     changes = (old != new).sum()

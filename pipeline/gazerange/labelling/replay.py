@@ -1,31 +1,34 @@
-"""What a finished run's labels rest on, from its store, for drawing."""
+"""What a finished run's labels rest on, for drawing."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Sequence
 
-from gazerange.inference.asking import Asker
-from gazerange.inference.recipe import Footage, Recipe
-from gazerange.labelling.findings import FrameView
-from gazerange.labelling.given_detections import detections_file
-from gazerange.labelling.stages import Stages
-from gazerange.recordings.video import Video
-from gazerange.runs.hashes import video_hash
+from gazerange.inference.task import HashedVideo
+from gazerange.labelling.flow import label_frames
+from gazerange.labelling.job import executor_for
+from gazerange.progress import Progress, silent
+from gazerange.runner import Runner
 from gazerange.runs.run import Run
+from gazerange.sources.choice import source_for
+from gazerange.sources.given_detections import detections_file
+from gazerange.sources.source import Evidence, Inputs
 
-__all__ = ["FrameView", "frame_views"]
+log = logging.getLogger(__name__)
 
 
-def frame_views(run: Run, name: str) -> Callable[[int], FrameView]:
-    """The objects and zones on any frame. No model is loaded and no frame decoded."""
-    manifest, entry = run.manifest, run.entry(name)
+def evidence_on(
+    run: Run, name: str, frame_indices: Sequence[int], progress: Progress = silent
+) -> list[Evidence]:
+    """The objects and zones on these frames. What the run's cache lacks is inferred."""
+    manifest, nothing = run.manifest, [Evidence([])] * len(frame_indices)
     if manifest.scene.rule == "fixed":
-        return lambda frame_index: FrameView([])
+        return nothing
+    if absent := [path for path in manifest.examples_sha256 if not path.exists()]:
+        log.warning("No objects are outlined, since %s has moved. `gazerange locate` finds it.", absent[0])
+        return nothing
     recording = run.open_recording(name)
-    # The recorded hashes find the answers, so the examples' videos need not even be present.
-    examples = {path: Footage(Video(()), sha256) for path, sha256 in manifest.examples_sha256.items()}
-    recipe = Recipe(manifest.scene, manifest.method, manifest.models, manifest.precision, run.store, examples)
-    footage = Footage(recording.require_video(), video_hash(entry.sha256))
+    executor = executor_for(run, Runner(), lambda share: progress(f"Outlining {name}", share, 1))
     detections = detections_file(manifest.detections, name) if manifest.detections else None
-    stages = Stages(recording, recipe, Asker(recipe, footage, runner=None), detections)
-    surveyed = stages.survey()
-    frames = stages.frames(surveyed, run.fixation_spans(name), (0, 0))
-    return stages.findings(frames, surveyed.motion).view
+    inputs = Inputs(recording, HashedVideo.of(recording.require_video(), run.cache), executor, detections)
+    source = source_for(manifest.scene, manifest.method, detections is not None)
+    return label_frames(inputs, source, run.fixation_spans(name)).prediction.evidence(frame_indices)

@@ -1,17 +1,22 @@
 """Labelling into a folder that may hold earlier work, without harming it."""
 
+import logging
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from gazerange.cache import Cache
 from gazerange.errors import InputError
+from gazerange.hashing import file_hash
 from gazerange.outputs import head_of, refuse_foreign_file, refuse_inside_recording
+from gazerange.recordings.discovery import open_recording
+from gazerange.recordings.identity import RecordingRow
 from gazerange.recordings.names import comparable, unique_names
 from gazerange.recordings.recording import Recording
 from gazerange.runs.corrections import corrections_path
-from gazerange.runs.hashes import are_other_videos
+from gazerange.runs.hashes import are_other_videos, recording_hashes
 from gazerange.runs.layout import FIXATION_TABLE_NAME, MANIFEST_NAME, OUTDATED_FOLDER, SCENE_NAME, TABLE_NAMES
 from gazerange.runs.locating import holds_detections, moved_recordings
 from gazerange.runs.manifest import Manifest, RecordingEntry
@@ -21,6 +26,8 @@ from gazerange.runs.publishing import is_half_published
 from gazerange.runs.run import Run
 
 OWN_STARTS = ("timestamp,frame_index,auto,", "fixation_id,start_timestamp,", f"# {SCENE_TITLE}")
+
+log = logging.getLogger(__name__)
 
 
 def earlier_run(folder: Path) -> Run | None:
@@ -41,6 +48,32 @@ def names_in(earlier: Run | None, found: dict[str, Path]) -> dict[str, Path]:
     }
 
 
+def settings_to_keep(earlier: Run | None, folders: dict[str, Path]) -> dict[str, RecordingRow]:
+    """What was said of each recording, unless another has taken its place."""
+    kept = {}
+    for name, entry in earlier.manifest.recordings.items() if earlier else ():
+        if earlier and name in folders and _is_replaced(entry, folders[name], earlier.cache):
+            log.warning(
+                "%s is another recording now, so its earlier participant and offset are dropped.", name
+            )
+        else:
+            kept[name] = entry.row
+    return kept
+
+
+def _is_replaced(entry: RecordingEntry, path: Path, cache: Cache) -> bool:
+    """Both its video and its gaze are others. One alone changes with an anonymised copy or a new export."""
+    gaze = {name: sha256 for name, sha256 in entry.sha256.items() if "gaze" in name.lower()}
+    if not gaze or any(
+        (path / name).is_file() and file_hash(path / name, cache) == gaze[name] for name in gaze
+    ):
+        return False
+    try:
+        return are_other_videos(entry.sha256, recording_hashes(open_recording(path), cache))
+    except InputError:
+        return False  # it will be reported as failed, and keeps its settings
+
+
 def check_destination(run: Run) -> None:
     """Refuse to write among a recording's files, or over a file that gazerange did not write."""
     for name, entry in run.manifest.recordings.items():
@@ -48,7 +81,7 @@ def check_destination(run: Run) -> None:
             raise InputError(
                 f"{run.folder}: results would be written among {entry.path}'s own files. Use another --out."
             )
-    for folder in (run.store.folder, *(run.folder / name for name in run.manifest.recordings)):
+    for folder in (run.cache.folder, *(run.folder / name for name in run.manifest.recordings)):
         refuse_inside_recording(folder)
     earlier = earlier_run(run.folder)
     refuse_foreign_file(run.folder / SCENE_NAME, _is_own)

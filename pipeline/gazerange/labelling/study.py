@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import get_args
 
 from gazerange.errors import InputError, suggestion
-from gazerange.inference.recipe import models_for
 from gazerange.labelling.batch import label_into
-from gazerange.labelling.run_folder import earlier_run, names_in
+from gazerange.labelling.run_folder import earlier_run, names_in, settings_to_keep
 from gazerange.labels import Method
 from gazerange.models.detectors import Precision
 from gazerange.progress import Progress, silent
@@ -17,8 +16,9 @@ from gazerange.recordings.identity import RecordingRow, read_recording_table
 from gazerange.runner import Runner
 from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.run import Run
-from gazerange.scenes.loading import load_scene
+from gazerange.scenes.loading import load_scene, with_codes_read
 from gazerange.scenes.scene import Scene
+from gazerange.sources.choice import models_for
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +45,13 @@ def label(
     for given, kind in ((method, Method), (precision or "float32", Precision)):
         if given not in get_args(kind):
             raise InputError(f"'{given}' is unknown. {suggestion(given, get_args(kind))}")
-    loaded = scene if isinstance(scene, Scene) else load_scene(scene)
+    loaded = with_codes_read(scene, Path.cwd()) if isinstance(scene, Scene) else load_scene(scene)
     if detections and not Path(detections).exists():
         raise InputError(f"{detections}: no such file")
     if detections and loaded.rule == "fixed":
         raise InputError('The "fixed" rule uses no detections')
+    if detections and not loaded.objects:
+        raise InputError("Detections need a scene with objects")
     try:
         models = {} if detections else models_for(loaded, method)
     except InputError as error:
@@ -61,7 +63,7 @@ def label(
     if gaze_offset_px and (recordings or len(folders) > 1):
         raise InputError("One gaze offset serves one recording. For several, use the table of --recordings.")
     # What the user said of a recording holds until they say otherwise.
-    known = {name: entry.row for name, entry in earlier.manifest.recordings.items()} if earlier else {}
+    known = settings_to_keep(earlier, folders)
     table = read_recording_table(recordings, folders, known) if recordings else {}
     entries = {}
     for name, path in folders.items():

@@ -11,10 +11,11 @@ from gazerange.arrays import Bools, Floats, Image, Ints
 from gazerange.detections import Detection, normalise_phrase
 from gazerange.errors import InputError
 from gazerange.models.coco import COCO_NAMES
+from gazerange.models.device import in_batches, large_picture_batch
 from gazerange.models.pin import ModelPin
 from gazerange.models.weights import model_folder
 
-Precision = Literal["float32", "bfloat16"]
+Precision = Literal["float32", "bfloat16", "float16"]
 DETECTOR_ARCHITECTURES = ("grounding-dino", "detr")
 
 
@@ -28,43 +29,56 @@ class Proposals(NamedTuple):
 
 
 class Detector(ABC):
-    def __init__(self, pin: ModelPin) -> None:
-        self.pin = pin
+    def __init__(self, pin: ModelPin, device: str) -> None:
+        self.pin, self.batch_size = pin, large_picture_batch(device)
 
     def detect(
         self,
-        image_rgb: Image,
+        images_rgb: Sequence[Image],
         phrases: Iterable[str],
         *,
         min_score: float,
         text_threshold: float = 0.25,
         short_side_px: int = 800,
         keep_doubtful: bool = False,
-    ) -> list[Detection]:
-        """What scores above `min_score`, best first, named by its normalised phrase.
+    ) -> list[list[Detection]]:
+        """For each picture, all of one size: what scores above `min_score`, best first, named by phrase.
 
         `keep_doubtful` adds, for example, a possible "cell phone" that DETR would rather call "remote".
         """
         names = list(dict.fromkeys(map(normalise_phrase, phrases)))
         check_phrases(self.pin, names)
         if not names:
-            return []
-        found = self.propose(image_rgb, names, text_threshold, short_side_px)
-        height, width = image_rgb.shape[:2]
-        centres, halves = found.boxes[:, :2], found.boxes[:, 2:] / 2
-        corners = np.hstack([centres - halves, centres + halves]).clip(0, 1) * [width, height, width, height]
+            return [[] for _ in images_rgb]
+        height, width = images_rgb[0].shape[:2]
+
+        def detections(found: Proposals) -> list[Detection]:
+            centres, halves = found.boxes[:, :2], found.boxes[:, 2:] / 2
+            corners = np.hstack([centres - halves, centres + halves]).clip(0, 1) * [
+                width,
+                height,
+                width,
+                height,
+            ]
+            return [
+                Detection(
+                    names[found.phrase_indices[row]], float(found.scores[row]), tuple(corners[row].tolist())
+                )
+                for row in np.argsort(-found.scores, kind="stable")
+                if found.scores[row] > min_score and (keep_doubtful or not found.doubtful[row])
+            ]
+
+        batches = in_batches(images_rgb, self.batch_size)
         return [
-            Detection(
-                names[found.phrase_indices[row]], float(found.scores[row]), tuple(corners[row].tolist())
-            )
-            for row in np.argsort(-found.scores, kind="stable")
-            if found.scores[row] > min_score and (keep_doubtful or not found.doubtful[row])
+            detections(found)
+            for batch in batches
+            for found in self.propose(batch, names, text_threshold, short_side_px)
         ]
 
     @abstractmethod
     def propose(
-        self, image_rgb: Image, phrases: Sequence[str], text_threshold: float, short_side_px: int
-    ) -> Proposals: ...
+        self, images_rgb: Sequence[Image], phrases: Sequence[str], text_threshold: float, short_side_px: int
+    ) -> list[Proposals]: ...
 
 
 def check_phrases(pin: ModelPin, phrases: Iterable[str]) -> None:
@@ -84,7 +98,7 @@ def check_phrases(pin: ModelPin, phrases: Iterable[str]) -> None:
 
 
 def load_detector(pin: ModelPin, device: str, tuned: bool, precision: Precision = "float32") -> Detector:
-    """Stock transformers in float32, or a faster form. Only tuned DETR heeds `precision`."""
+    """Stock transformers in float32, or a faster form at `precision`."""
     check_phrases(pin, ())
     # Before the imports, which take seconds: a model that cannot be had is reported at once.
     model_folder(pin)
@@ -94,7 +108,7 @@ def load_detector(pin: ModelPin, device: str, tuned: bool, precision: Precision 
         return TunedDetr(pin, device, precision) if tuned else Detr(pin, device)
     from gazerange.models.grounding_dino.detector import GroundingDino, TunedGroundingDino
 
-    return TunedGroundingDino(pin, device) if tuned else GroundingDino(pin, device)
+    return TunedGroundingDino(pin, device, precision) if tuned else GroundingDino(pin, device)
 
 
 def _nearest_names(phrase: str) -> list[str]:

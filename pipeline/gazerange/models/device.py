@@ -1,13 +1,24 @@
 """Where models run, and loading them there without noise or network."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from gazerange.errors import GazerangeError, InputError
 from gazerange.models.pin import ModelPin
 from gazerange.models.weights import model_folder
+
+Item = TypeVar("Item")
+
+
+def in_batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[first : first + size] for first in range(0, len(items), size)]
+
+
+def large_picture_batch(device: str) -> int:
+    """One picture already fills a processor's cores, and more would only take memory."""
+    return 1 if device == "cpu" else 8
 
 
 def choose_device() -> str:

@@ -9,9 +9,9 @@ import torch
 from transformers import Sam2Model
 
 from gazerange.arrays import Floats, Image
-from gazerange.detections import Box, Point
+from gazerange.detections import Box, Detection, Point
 from gazerange.models.detectors import Precision
-from gazerange.models.device import load_pretrained
+from gazerange.models.device import in_batches, large_picture_batch, load_pretrained
 from gazerange.models.onednn import use_fast_linears
 from gazerange.models.pin import ModelPin
 from gazerange.models.pixels import model_input
@@ -32,25 +32,30 @@ class Segmenter:
     def __init__(self, pin: ModelPin, device: str, precision: Precision) -> None:
         self.model = load_pretrained(Sam2Model, pin, device, precision)
         use_fast_linears(self.model)
+        self.batch_size = large_picture_batch(device)
         self.model.backbone_feature_sizes = [[SIDE_PX // stride] * 2 for stride in (4, 8, 16)]
         self.model.prompt_encoder.image_embedding_size = (SIDE_PX // 16,) * 2
         self.model.prompt_encoder.input_image_size = SIDE_PX
 
-    def encode(self, image_rgb: Image) -> EncodedFrame:
-        with torch.inference_mode():
-            embeddings = self.model.get_image_embeddings(
-                model_input(image_rgb, (SIDE_PX, SIDE_PX), self.model)
-            )
-        return EncodedFrame(embeddings, (image_rgb.shape[1], image_rgb.shape[0]))
+    @torch.inference_mode()
+    def encode(self, images_rgb: Sequence[Image]) -> list[EncodedFrame]:
+        encoded = []
+        for batch in in_batches(images_rgb, self.batch_size):
+            levels = self.model.get_image_embeddings(model_input(list(map(_squared, batch)), self.model))
+            for number, image in enumerate(batch):
+                own = [level[number : number + 1] for level in levels]
+                encoded.append(EncodedFrame(own, (image.shape[1], image.shape[0])))
+        return encoded
 
-    def outline(self, frame: EncodedFrame, prompt: Point | Box) -> tuple[Floats, ...]:
-        """The thing in a box or under a point; empty where SAM sees none."""
+    def outline(self, frame: EncodedFrame, prompt: Point | Box) -> Detection | None:
+        """The thing in a box or under a point, unnamed; None where SAM sees none."""
         corners = np.reshape(prompt, (-1, 2)) * SIDE_PX / frame.size_px
         if len(corners) == 1:
             logits = self._whole_thing(frame, corners[0].tolist())
         else:
             logits = self._decode(frame, input_boxes=[corners.ravel().tolist()])[0][0]
-        return trace(cv2.resize(logits, frame.size_px) > 0)
+        polygons = trace(cv2.resize(logits, frame.size_px) > 0)
+        return Detection.from_outline("", 1.0, polygons) if polygons else None
 
     def _whole_thing(self, frame: EncodedFrame, point: Sequence[float]) -> Floats:
         """A click may mean a button, a screen or a phone. People mean the largest that is one clear thing.
@@ -77,3 +82,10 @@ class Segmenter:
             )
         logits = output.pred_masks[0].flatten(0, 1)
         return logits.float().cpu().numpy(), output.iou_scores.flatten().float().cpu().numpy()
+
+
+def _squared(image_rgb: Image) -> Image:
+    shrinking = image_rgb.shape[1] > SIDE_PX
+    return cv2.resize(
+        image_rgb, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
+    )

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import av
 import numpy as np
 
 from gazerange.display import counted
 from gazerange.recordings.decoding import keyframes_at
-from gazerange.recordings.filler import is_filler
+from gazerange.recordings.filler import is_filler_frame
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.streams import runs_of
 from gazerange.recordings.video import Video
@@ -44,7 +43,7 @@ def look_at_pictures(recording: Recording, every_frame: bool) -> Pictures:
             if frame is None:
                 undecodable.append(frame_index)
             else:
-                filler_frames += _is_filler(frame)
+                filler_frames += is_filler_frame(frame)
         return Pictures(filler_frames, True, undecodable)
     tried = video.decoded_or_none(_suspects(video))
     undecodable = [frame_index for frame_index, frame in tried if frame is None]
@@ -83,9 +82,5 @@ def _estimate(path: Path, part: Packets) -> int:
         return 0
     plain_sizes, firsts = (each[:MAX_DECODED] for each in np.unique(sizes[is_plain], return_index=True))
     keyframes = keyframes_at(path, part.times[starts[is_plain][firsts]])
-    is_flat = [frame is not None and _is_filler(frame) for frame in keyframes]
+    is_flat = [frame is not None and is_filler_frame(frame) for frame in keyframes]
     return int(lengths[is_plain & np.isin(sizes, plain_sizes[is_flat])].sum())
-
-
-def _is_filler(frame: av.VideoFrame) -> bool:
-    return is_filler(np.asarray(frame.to_ndarray(width=80, height=60, format="gray"), dtype=np.uint8))

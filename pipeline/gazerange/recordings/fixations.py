@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from gazerange.arrays import Floats, Ints
+from gazerange.camera import px_per_degree
 from gazerange.recordings.recording import Recording
 from gazerange.recordings.streams import GYRO_COLUMNS, runs_of, usable_gaze
 from gazerange.times import NO_MATCH, NS_PER_MS, NS_PER_S, nearest_sample
@@ -15,7 +16,6 @@ VELOCITY_WINDOW_S = 0.02
 MIN_SACCADE_DEG = 1
 MAX_INTERRUPTION_S = 0.075
 MIN_FIXATION_S = 0.06
-ASSUMED_FIELD_OF_VIEW_DEG = 90  # across the picture, for a camera without calibration
 ASSUMED_SIZE_PX = (1600, 1200)
 MAX_IMU_GAP_NS = 100 * NS_PER_MS
 
@@ -62,9 +62,7 @@ def _steps_in_world_deg(
 
 
 def _px_per_degree(recording: Recording) -> float:
-    if recording.camera:
-        return recording.camera.px_per_degree
-    return (recording.size_px or ASSUMED_SIZE_PX)[0] / ASSUMED_FIELD_OF_VIEW_DEG
+    return px_per_degree(recording.camera, (recording.size_px or ASSUMED_SIZE_PX)[0])
 
 
 def _rays(recording: Recording, points_px: Floats) -> Floats:

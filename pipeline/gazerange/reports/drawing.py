@@ -47,7 +47,11 @@ def draw_frame(
     """Draw on `image` itself, and return it."""
     pen = _Pen(image)
     rgb = {name: _rgb(colour) for name, colour in label_colours(scene.labels).items()}
-    colours = [rgb[scene.objects[detection.name].distance or "unassigned"] for detection in detections]
+    # An area is named by its object or, where it was only coded, by its label.
+    label_of = {name: name for name in scene.labels} | {
+        name: one.distance for name, one in scene.objects.items()
+    }
+    colours = [rgb[label_of[detection.name] or "unassigned"] for detection in detections]
     for detection, colour in zip(detections, colours, strict=True):
         for polygon in detection.polygons:
             pen.line(polygon, colour, closed=True, width=4 if zones is None else 2)

@@ -4,17 +4,16 @@ from collections.abc import Callable, Iterator
 from pathlib import PureWindowsPath
 
 from gazerange.display import counted
-from gazerange.inference.recipe import Recipe
 from gazerange.models.pin import ModelPin
 from gazerange.rules.tolerance import tolerance_of
 from gazerange.runs.manifest import Manifest
 from gazerange.scenes.scene import Scene, SceneObject
-from gazerange.store import Store
+from gazerange.sources.phrases import box_threshold
 
 ROLES = {
     "detector": "Phrases were found",
     "segmenter": "Outlines were drawn",
-    "matcher": "Objects were recognised",
+    "matcher": "What lay at the gaze was described",
 }
 
 
@@ -34,11 +33,13 @@ def _sentences(manifest: Manifest, scrubbed: Callable[[str], str]) -> Iterator[s
         f"(method “{manifest.method}”, rule “{scene.rule}”)."
     )
     yield _rule(scene, scrubbed)
-    if scene.rule != "fixed":
+    if scene.rule != "fixed" and scene.objects:
         objects = [_object(name, thing, scrubbed) for name, thing in scene.objects.items()]
         yield f"The objects were {'; '.join(objects)}."
         if scene.counter_examples:
             yield f"The scene also held {counted(len(scene.counter_examples), 'counter-example')}."
+    if scene.coded and "matcher" in manifest.models:
+        yield f"The labeller learnt from {counted(len(scene.coded), 'coded fixation')}."
     if manifest.detections:
         yield "Detections were made beforehand and read from a file."
     for role, pin in manifest.models.items():
@@ -61,8 +62,8 @@ def _rule(scene: Scene, scrubbed: Callable[[str], str]) -> str:
             f"Each frame took the distance of the zone under the gaze, with zones set by anchors ({roles})."
         )
     if scene.distance:
-        return f"The viewing distance was fixed at {scene.distance}."
-    return f"The viewing distance was fixed within each of {counted(len(scene.intervals), 'interval')}."
+        return f"The label was fixed at {scene.distance}."
+    return f"The label was fixed within each of {counted(len(scene.intervals), 'interval')}."
 
 
 def _object(name: str, thing: SceneObject, scrubbed: Callable[[str], str]) -> str:
@@ -83,11 +84,12 @@ def _settings(manifest: Manifest) -> Iterator[str]:
     """Those that the scene leaves out are given at their defaults."""
     scene = manifest.scene
     if "detector" in manifest.models:
-        recipe = Recipe(scene, manifest.method, manifest.models, manifest.precision, Store(manifest.store))
-        yield f"The box threshold was {recipe.box_threshold:g}, the text threshold {scene.text_threshold:g}."
+        threshold = box_threshold(scene, manifest.method, manifest.models["detector"])
+        yield f"The box threshold was {threshold:g}, the text threshold {scene.text_threshold:g}."
     elif manifest.detections and scene.box_threshold is not None:
         yield f"The box threshold was {scene.box_threshold:g}."
-    if scene.rule == "objects":
+    has_tolerance = "matcher" not in manifest.models or scene.tolerance_deg or scene.tolerance_px
+    if scene.rule == "objects" and has_tolerance:
         degrees, pixels = tolerance_of(scene, manifest.method)
         given = [f"{size:g}{unit}" for size, unit in ((degrees, "°"), (pixels, " px")) if size is not None]
         yield f"Gaze counted as on an object within {' or, without a calibration, '.join(given)}."

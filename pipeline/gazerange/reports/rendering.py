@@ -13,7 +13,7 @@ from gazerange.arguments import as_list
 from gazerange.arrays import Image
 from gazerange.errors import GazerangeError, InputError, explain
 from gazerange.files import atomic_path
-from gazerange.labelling.replay import frame_views
+from gazerange.labelling.replay import evidence_on
 from gazerange.outputs import check_output, refuse_inside_recording
 from gazerange.progress import Progress, silent
 from gazerange.recordings.video import Video
@@ -77,7 +77,7 @@ def render(
 ) -> Rendering:
     """Write a video of each recording, or of those named, into its folder of the run or of `out`.
 
-    With `stills` (how many) or `frames` (which), write JPEG files instead. No model runs.
+    With `stills` (how many) or `frames` (which), write JPEG files instead.
     """
     run = Run.open(run)
     selection = _Selection(start_s, end_s, stills, frames)
@@ -99,16 +99,19 @@ def render(
     return Rendering(recordings=results)
 
 
-def drawn_frames(run: Run, name: str, frame_indices: Iterable[int]) -> Iterator[tuple[FrameLabel, Image]]:
+def drawn_frames(
+    run: Run, name: str, frame_indices: Iterable[int], progress: Progress = silent
+) -> Iterator[tuple[FrameLabel, Image]]:
     """Stream the wanted frames in ascending order, each with its row of the table drawn on it."""
     table = run.frame_labels(name, *FrameLabel._fields)
     recording = run.open_recording(name)
     video = recording.require_video()
     run.check_frames(name, recording)
     rows = table.to_numpy()
-    view_of = frame_views(run, name)
+    frame_indices = sorted(set(frame_indices))
+    evidence = dict(zip(frame_indices, evidence_on(run, name, frame_indices, progress), strict=True))
     for frame_index, image in video.frames(frame_indices):
-        label, view = FrameLabel(*rows[frame_index]), view_of(frame_index)
+        label, view = FrameLabel(*rows[frame_index]), evidence[frame_index]
         yield label, draw_frame(image, label, view.detections, view.zones, run.manifest.scene)
 
 
@@ -148,7 +151,7 @@ def _render_recording(
     wanted = selection.of(table, name)
 
     def images() -> Iterator[Image]:
-        for done, (_, image) in enumerate(drawn_frames(run, name, wanted), 1):
+        for done, (_, image) in enumerate(drawn_frames(run, name, wanted, progress), 1):
             yield image
             progress(f"Rendering {name}", done, len(wanted))
 

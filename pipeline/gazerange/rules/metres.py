@@ -4,15 +4,18 @@ import cv2
 import numpy as np
 
 from gazerange.camera import Camera
-from gazerange.detections import Box, Detection
+from gazerange.detections import Detection
 
-EDGE_MARGIN = 0.005  # of the longer side of whatever bounds the view
+EDGE_MARGIN = 0.005  # of the longer side of the picture
 
 
-def is_cut_off(detection: Detection, view: Box) -> bool:
-    margin_px = EDGE_MARGIN * max(view[2] - view[0], view[3] - view[1]) + 1
-    (left, top, right, bottom), (view_left, view_top, view_right, view_bottom) = detection.box, view
-    return min(left - view_left, top - view_top, view_right - right, view_bottom - bottom) <= margin_px
+def distance_m_if_whole(
+    detection: Detection, size_cm: float | None, camera: Camera | None, size_px: tuple[int, int]
+) -> float:
+    """NaN without a size or a calibration, or where the picture's edge cuts the thing off."""
+    left, top, right, bottom = detection.box
+    is_cut_off = min(left, top, size_px[0] - right, size_px[1] - bottom) <= EDGE_MARGIN * max(size_px) + 1
+    return distance_m(detection, size_cm, camera) if size_cm and camera and not is_cut_off else np.nan
 
 
 def distance_m(detection: Detection, size_cm: float, camera: Camera) -> float:

@@ -23,12 +23,9 @@ def gap_px(point_px: Point, detection: Detection) -> float:
         (x, y), (left, top, right, bottom) = point_px, detection.box
         return float(np.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom)))
     within = sum(cv2.pointPolygonTest(edge, point_px, measureDist=False) > 0 for edge in detection.outline)
-    return 0.0 if within % 2 else edge_gap_px(point_px, detection)
-
-
-def edge_gap_px(point_px: Point, detection: Detection) -> float:
-    """From a point to the nearest edge, from either side."""
-    return min(abs(cv2.pointPolygonTest(edge, point_px, measureDist=True)) for edge in detection.polygons)
+    if within % 2:
+        return 0.0
+    return min(abs(cv2.pointPolygonTest(edge, point_px, measureDist=True)) for edge in detection.outline)
 
 
 def area_px(detection: Detection) -> float:

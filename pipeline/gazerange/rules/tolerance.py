@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from gazerange.camera import Camera
+from gazerange.camera import Camera, px_per_degree
 from gazerange.labels import Method
 from gazerange.scenes.scene import Scene
-
-USUAL_WIDTH_DEG = 100  # of a wearable camera's picture, for want of a calibration
 
 
 class Tolerance(NamedTuple):
@@ -18,7 +16,7 @@ class Tolerance(NamedTuple):
     def in_px(self, camera: Camera | None, width_px: int) -> float:
         if self.pixels is not None and (self.degrees is None or camera is None):
             return self.pixels
-        return (self.degrees or 0) * (camera.px_per_degree if camera else width_px / USUAL_WIDTH_DEG)
+        return (self.degrees or 0) * px_per_degree(camera, width_px)
 
 
 DEFAULTS = {"paper": Tolerance(pixels=10), "fast": Tolerance(degrees=0.5)}

@@ -6,7 +6,8 @@ from gazerange.tables import Column
 
 
 def _columns(**kinds: Any) -> dict[str, Column]:
-    return {name: Column([name], kind) for name, kind in kinds.items()}
+    """Format 1 has no `confidence`."""
+    return {name: Column([name], kind, required=name != "confidence") for name, kind in kinds.items()}
 
 
 FRAME_COLUMNS = _columns(
@@ -23,6 +24,7 @@ FRAME_COLUMNS = _columns(
     distance_m="number",
     vergence_label="text",
     vergence_confidence="number",
+    confidence="number",
 )
 
 FIXATION_COLUMNS = _columns(
@@ -41,6 +43,7 @@ FIXATION_COLUMNS = _columns(
     distance_m="number",
     vergence_label="text",
     vergence_confidence="number",
+    confidence="number",
 )
 
 # The fixation table's columns that `Recording.fixations` has too, and their names there.

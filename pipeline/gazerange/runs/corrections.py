@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
-from gazerange.labels import DISTANCES, NEVER_LABELLED
+from gazerange.labels import NEVER_LABELLED
 from gazerange.runs.columns import SPAN_COLUMNS
 from gazerange.runs.layout import LOCK_NAME
 from gazerange.runs.manifest_file import read_manifest
@@ -21,7 +21,7 @@ def corrections_path(run_folder: Path, name: str) -> Path:
 
 
 def read_corrections(
-    run_folder: Path, name: str, fixations: pd.DataFrame, labels: Iterable[str] = DISTANCES
+    run_folder: Path, name: str, fixations: pd.DataFrame, labels: Iterable[str]
 ) -> dict[int, str]:
     """By fixation id. `fixations` is the run's table or the recording's."""
     path = corrections_path(run_folder, name)
@@ -35,7 +35,7 @@ def with_final(
     name: str,
     frames: pd.DataFrame,
     fixations: pd.DataFrame,
-    labels: Iterable[str] = DISTANCES,
+    labels: Iterable[str],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables with `final` set: `auto`, unless the fixation is corrected. `skip` corrects nothing."""
     choices = read_corrections(run_folder, name, fixations, labels)

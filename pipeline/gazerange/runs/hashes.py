@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from gazerange.cache import Cache
 from gazerange.hashing import file_hash
 from gazerange.recordings.folder import VIDEO_PATTERNS
 from gazerange.recordings.recording import Recording
-from gazerange.store import Store
 
 
 def recording_hashes(
-    recording: Recording, store: Store, files: Iterable[Path] | None = None
+    recording: Recording, cache: Cache, files: Iterable[Path] | None = None
 ) -> dict[str, str]:
     """Of all its files or of those given, by path within the recording."""
     paths = recording.files if files is None else files
-    return {name_within(path, recording.path): file_hash(path, store) for path in paths}
+    return {name_within(path, recording.path): file_hash(path, cache) for path in paths}
 
 
 def video_hash(hashes: Mapping[str, str]) -> str:

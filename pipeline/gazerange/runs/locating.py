@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from gazerange.cache import Cache
 from gazerange.errors import InputError
 from gazerange.files import sha256_of
-from gazerange.labelling.given_detections import detections_file
 from gazerange.paths import relative_path
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.runs.hashes import recording_hashes, video_hash
@@ -18,7 +18,7 @@ from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.manifest_file import with_paths
 from gazerange.runs.publishing import changing, publish
 from gazerange.runs.run import Run
-from gazerange.store import Store
+from gazerange.sources.given_detections import detections_file
 
 
 class Located(BaseModel):
@@ -44,7 +44,7 @@ def locate(run: str | Path | Run, paths: Paths) -> Located:
         for path, sha256 in run.manifest.examples_sha256.items():
             if path not in labelled:
                 wanted[str(path)] = _Wanted(path, sha256, {})
-        found = _matches(wanted, candidates, run.store)
+        found = _matches(wanted, candidates, run.cache)
         if not found:
             raise InputError(f"None of those recordings is one of {folder}'s: their videos' hashes differ.")
         moves = {wanted[name].path: path for name, path in found.items()}
@@ -52,7 +52,7 @@ def locate(run: str | Path | Run, paths: Paths) -> Located:
         # What else has gone may have moved with the recordings, to outside `paths`.
         rest = {name: old for name, old in wanted.items() if name not in found and not old.path.exists()}
         places = {place for old in rest.values() for place in _moved_along(old.path, moves)}
-        found |= _matches(rest, places - {*moves.values(), *labelled}, run.store)
+        found |= _matches(rest, places - {*moves.values(), *labelled}, run.cache)
         missing = [name for name in rest if name not in found]
         new_paths = {wanted[name].path: path for name, path in found.items()}
         if (detections := run.manifest.detections) and not detections.exists():
@@ -75,12 +75,12 @@ def moved_recordings(run: Run, candidates: Collection[Path]) -> dict[str, Path]:
         if entry.path not in candidates
     }
     gone = {name: old for name, old in others.items() if not old.path.exists()}
-    found = _matches(gone, new, run.store) if gone else {}
+    found = _matches(gone, new, run.cache) if gone else {}
     # Where the original is still there, only an exact copy under its name is the same recording.
     for name, old in others.items():
         if name not in gone and old.sha256:
             alike = [path for path in new if path.name == old.path.name and path not in found.values()]
-            found |= _matches({name: old._replace(video_sha256="")}, alike, run.store)
+            found |= _matches({name: old._replace(video_sha256="")}, alike, run.cache)
     return found
 
 
@@ -103,12 +103,12 @@ def _wanted(entry: RecordingEntry) -> _Wanted:
     return _Wanted(entry.path, video_hash(entry.sha256), entry.sha256)
 
 
-def _matches(wanted: Mapping[str, _Wanted], candidates: Iterable[Path], store: Store) -> dict[str, Path]:
+def _matches(wanted: Mapping[str, _Wanted], candidates: Iterable[Path], cache: Cache) -> dict[str, Path]:
     """Recordings can share a video, so one with the same files and folder name has first choice."""
     pairs = []
     for path in candidates:
         with suppress(InputError):  # what cannot be read cannot be shown to be the same
-            hashes = recording_hashes(open_recording(path), store)
+            hashes = recording_hashes(open_recording(path), cache)
             for name, old in wanted.items():
                 same_files = bool(old.sha256) and old.sha256.items() <= hashes.items()
                 same_name = path.name == old.path.name

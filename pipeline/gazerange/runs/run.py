@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gazerange.cache import Cache
 from gazerange.errors import InputError, suggestion
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.recording import Recording
@@ -15,7 +16,6 @@ from gazerange.runs.layout import FIXATION_TABLE_NAME, FRAME_TABLE_NAME, LOCK_NA
 from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.manifest_file import read_manifest, write_manifest
 from gazerange.runs.publishing import finish_publishing, is_half_published
-from gazerange.store import Store
 from gazerange.tables import Column, read_table, write_table
 
 
@@ -43,8 +43,8 @@ class Run:
         return {name: entry for name, entry in self.manifest.recordings.items() if entry.error is None}
 
     @property
-    def store(self) -> Store:
-        return Store(self.folder / self.manifest.store)
+    def cache(self) -> Cache:
+        return Cache(self.folder / self.manifest.store)
 
     def entry(self, name: str) -> RecordingEntry:
         if name not in self.recordings:
@@ -57,7 +57,7 @@ class Run:
         self.check_in_place(entry.path)
         recording = open_recording(entry.path)
         videos = recording.video.paths if recording.video and entry.sha256 else ()
-        if are_other_videos(entry.sha256, recording_hashes(recording, self.store, videos)):
+        if are_other_videos(entry.sha256, recording_hashes(recording, self.cache, videos)):
             raise InputError(
                 f"{entry.path}: its video is not the one that was labelled. Label it again or, if that one "
                 f'is elsewhere, run `gazerange locate "{self.folder}" FOLDER`.'
@@ -101,10 +101,13 @@ class Run:
 
 
 def _read(path: Path, known: dict[str, Column], wanted: tuple[str, ...], rows: int) -> pd.DataFrame:
-    table = read_table(path, {column: known[column] for column in wanted or known})
+    columns = list(wanted or known)
+    # With only columns that an older table lacks, there would be no rows to count.
+    counted = [] if any(known[column].required for column in columns) else ["auto"]
+    table = read_table(path, {column: known[column] for column in (*columns, *counted)})
     if rows and len(table) != rows:
         raise InputError(
             f"{path}: has {len(table):,} rows, but {MANIFEST_NAME} says {rows:,}. It was cut short or "
             "edited. `gazerange label` writes it again."
         )
-    return table
+    return table.reindex(columns=columns)

@@ -25,15 +25,27 @@ def load_scene(source: str | Path) -> Scene:
 
 def parse_scene(text: str, path: Path) -> Scene:
     """The scene that `text` would be if it were saved at `path`."""
-    settings = parse_toml(text, path, Scene).model_dump()
-    folder = path.resolve().parent
+    scene, folder = parse_toml(text, path, Scene), path.resolve().parent
+    settings = with_codes_read(scene, folder).model_dump()
     taught = [example for thing in settings["objects"].values() for example in thing["examples"]]
-    for example in [*taught, *settings["counter_examples"]]:
+    for example in [*taught, *settings["counter_examples"], *settings["codes"]]:
         example["recording"] = (folder / example["recording"]).resolve()
     for role in ("detector", "segmenter"):
         if settings[role] and (folder / settings[role]).is_dir():
             settings[role] = str((folder / settings[role]).resolve())
     return Scene.model_validate(settings)
+
+
+def with_codes_read(scene: Scene, folder: Path) -> Scene:
+    """With the rows of its table of codes, whose path is relative to `folder`."""
+    if not isinstance(scene.codes, Path):
+        return scene
+    from gazerange.scenes.codes import read_codes  # it needs pandas, which `--help` does without
+
+    codes = read_codes(folder / scene.codes, scene)
+    if not codes and not any(thing.distance for thing in scene.objects.values()):
+        raise InputError(f"{folder / scene.codes}: has no codes yet, and the scene has no objects to go by.")
+    return scene.model_copy(update={"codes": codes})
 
 
 def parse_toml(text: str, path: Path, model: type[Model]) -> Model:

@@ -70,6 +70,16 @@ class Example(Table):
         return self
 
 
+class Code(Table):
+    """What a person said that the gaze was on, at a point of one frame."""
+
+    recording: PortablePath
+    frame: int = Field(ge=0)
+    x: float
+    y: float
+    label: str  # a label's name, an object's name, or "none"
+
+
 class Label(Table):
     meaning: str = ""  # for the people who code
 
@@ -121,6 +131,7 @@ class Scene(Table):
     labels: dict[LabelName, Label] = Field({name: Label() for name in DISTANCES}, min_length=1, max_length=8)
     objects: dict[str, SceneObject] = {}
     counter_examples: list[Example] = []
+    codes: list[Code] | PortablePath = []  # a table's path, which loading the scene replaces with its rows
     zones: ZoneRoles = ZoneRoles()
     task: TaskEvents = TaskEvents()
     distance: LabelName | None = None
@@ -135,6 +146,10 @@ class Scene(Table):
         """Every example with its object's name, which is None for a counter-example."""
         taught = [(name, example) for name, thing in self.objects.items() for example in thing.examples]
         return [*taught, *((None, example) for example in self.counter_examples)]
+
+    @property
+    def coded(self) -> list[Code]:
+        return self.codes if isinstance(self.codes, list) else []
 
     @field_validator("labels", mode="before")
     @classmethod
@@ -160,8 +175,14 @@ class Scene(Table):
                 raise ValueError('rule "fixed" takes either one `distance` or [[intervals]]')
         elif self.distance or self.intervals:
             raise ValueError('a top-level `distance` and [[intervals]] belong to rule = "fixed"')
-        if self.rule == "objects" and not any(thing.distance for thing in self.objects.values()):
-            raise ValueError('rule "objects" needs an [objects.NAME] table with a `distance`')
+        if self.rule == "objects" and not (
+            self.codes or any(thing.distance for thing in self.objects.values())
+        ):
+            raise ValueError(
+                'rule "objects" needs an [objects.NAME] table with a `distance`, or some `codes`'
+            )
+        if self.rule != "objects" and self.codes:
+            raise ValueError('`codes` belong to rule = "objects"')
         if self.rule == "zones" and not (self.zones.near_line or self.zones.far_line):
             raise ValueError('rule "zones" needs a [zones] table with `near_line`, `far_line` or both')
         return self
@@ -173,6 +194,9 @@ class Scene(Table):
         for key, label in (used | {"distance": self.distance}).items():
             if label is not None and label not in self.labels:
                 raise ValueError(f"{key}: no label '{label}'. {suggestion(label, self.labels)}")
+        for code in self.coded:
+            if code.label not in ("none", *self.labels, *self.objects):
+                raise ValueError(f"codes: '{code.label}' is neither a label nor an object")
         if self.rule == "zones" and not set(DISTANCES) <= set(self.labels):
             raise ValueError('rule "zones" needs the labels near, middle and far')
         return self

@@ -19,9 +19,8 @@ from gazerange.privacy.key import Key, check_key_file
 from gazerange.progress import Progress, silent
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.runner import Runner
-from gazerange.sharing.copier import RECORD_NAME, WORK_NAME, Copier, Copy
+from gazerange.sharing.copier import RECORD_NAME, WORK_NAME, Copier, Copy, Search
 from gazerange.sharing.copy_names import CopyNames
-from gazerange.sharing.search import Search
 
 DEFAULT_PHRASES = ("face", "license plate", "cell phone")
 WITH_DETR = (

@@ -6,13 +6,21 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
 from gazerange.arrays import Image
+from gazerange.cache import Cache
 from gazerange.detections import Detection
 from gazerange.errors import InputError
-from gazerange.files import sha256_of, write_text
+from gazerange.files import replace, write_text
+from gazerange.hashing import check_unchanged
+from gazerange.inference.detection import Detect
+from gazerange.inference.executor import Executor
+from gazerange.inference.loaded_models import InferenceSettings
+from gazerange.inference.task import HashedVideo
+from gazerange.models.pin import ModelPin
 from gazerange.progress import Progress
 from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
 from gazerange.recordings.discovery import open_recording
@@ -23,13 +31,17 @@ from gazerange.runner import Runner
 from gazerange.sharing.contact_sheets import write_contact_sheets
 from gazerange.sharing.copy_names import CopyNames
 from gazerange.sharing.mosaic import boxes_to_cover, cover
-from gazerange.sharing.search import Search, search_video
-from gazerange.store import Store
 
 RECORD_NAME = "anonymised.json"
 WORK_NAME = ".anonymising"  # boxes found so far, and the copy being written
 
 log = logging.getLogger(__name__)
+
+
+class Search(NamedTuple):
+    pin: ModelPin
+    phrases: tuple[str, ...]
+    min_score: float
 
 
 class CopyRecord(BaseModel):
@@ -61,13 +73,11 @@ class Copier:
     def copy(self, name: str, original: Path) -> Copy:
         recording = open_recording(original)
         video = recording.require_video()
-        video_sha256 = hashlib.sha256("".join(map(sha256_of, video.paths)).encode()).hexdigest()
+        hashed = HashedVideo.of(video, self._cache)
+        video_sha256 = hashlib.sha256(hashed.sha256.replace("+", "").encode()).hexdigest()
         target = self._free_folder(self.names.folder(name, recording, video_sha256), video_sha256)
 
-        found, store = [], Store(self.out / WORK_NAME / "store")
-        for detections in search_video(video, video_sha256, self.search, store, self.runner):
-            found.append(detections)
-            self.progress(f"Searching {name}", len(found), video.frame_count)
+        found = self._search(name, hashed)
         record = self._record(name, video_sha256, found)
 
         # Written aside, so that a folder in `out` is always a whole copy.
@@ -76,15 +86,35 @@ class Copier:
         frames = self._covered(name, video, found)
         # With the tag, since the gaze may be in the turned picture.
         write_video(draft / VIDEO_NAME, frames, recording.frame_times_ns, rotation=video.rotations[0])
+        check_unchanged(hashed.versions)  # or the boxes would be another video's
         write_cloud_tables(draft, self.names.without_names(name, recording))
         sheets = write_contact_sheets(draft, Video((draft / VIDEO_NAME,)), found)
         write_text(draft / RECORD_NAME, record.model_dump_json(indent=2))
         if not target.exists() and (earlier := self._earlier_copy(original, video_sha256)):
-            earlier.rename(target)
+            replace(earlier, target)
         self.names.key.add("recording", str(original), target.name)
         self.names.key.save()
         _move(draft, target)
         return Copy(**record.model_dump(), folder=target, contact_sheets=[target / sheet for sheet in sheets])
+
+    @property
+    def _cache(self) -> Cache:
+        return Cache(self.out / WORK_NAME / "store")
+
+    def _search(self, name: str, hashed: HashedVideo) -> list[list[Detection]]:
+        """What every frame holds. Results are cached as they come, so a stopped job resumes."""
+        pin, phrases, min_score = self.search
+        frames = range(hashed.video.frame_count)
+        executor = Executor(
+            InferenceSettings({"detector": pin}),
+            self._cache,
+            self.runner,
+            on_progress=lambda share: self.progress(f"Searching {name}", share, 1),
+        )
+        requests = [
+            Detect(index, phrases, min_score, text_threshold=0, keep_doubtful=True) for index in frames
+        ]
+        return executor.results(hashed, requests)
 
     def _free_folder(self, wanted: str, video_sha256: str) -> Path:
         """Only an earlier copy of the same video may be written over."""
@@ -141,9 +171,9 @@ def _original_of(copy: Path) -> str | None:
 
 def _move(draft: Path, target: Path) -> None:
     if not target.exists():
-        draft.rename(target)
+        replace(draft, target)
         return
     # File by file, which keeps whatever the user has added to the earlier copy. The record goes last.
     for path in sorted(draft.iterdir(), key=lambda path: path.name == RECORD_NAME):
-        path.replace(target / path.name)
+        replace(path, target / path.name)
     draft.rmdir()

@@ -1,1 +1,1 @@
-"""Scene motion, and the keyframes that follow from it."""
+"""Camera motion, and the frames that it spares the models."""

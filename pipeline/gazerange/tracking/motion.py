@@ -1,31 +1,19 @@
 """How the whole picture moves from frame to frame: a shift, a turn and a change of scale."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from gazerange.arrays import Floats, Image
 
 Complexes = NDArray[np.complexfloating[Any, Any]]
 
-SMALL_WIDTH_PX = 320
 GRID_POINTS = (9, 7)
 MAX_GREY_ERROR = 14  # mean difference in a followed window; more means it shows something else
 MIN_FOLLOWED = 6
-
-
-def small_grey(frames: Iterable[av.VideoFrame]) -> Iterator[Image]:
-    reformatter = VideoReformatter()
-    for frame in frames:
-        height_px = round(frame.height * SMALL_WIDTH_PX / frame.width)
-        small = reformatter.reformat(frame, SMALL_WIDTH_PX, height_px, "gray", interpolation="AREA")
-        yield np.ascontiguousarray(small.to_ndarray(), dtype=np.uint8)
 
 
 def step_between(previous: Image, current: Image) -> tuple[complex, complex] | None:
@@ -57,13 +45,6 @@ class Motion:
         turns = np.cumprod(np.append(1, self.turns[first + 1 : last + 1]))
         with np.errstate(invalid="ignore"):
             return turns, turns * np.cumsum(np.append(0, self.shifts[first + 1 : last + 1]) / turns)
-
-    def carry(self, point_px: complex, source: int, target: int) -> complex:
-        """Where the scene at a point of one frame lies in another, earlier or later; NaN if unknown."""
-        turns, shifts = self.onward(min(source, target), max(source, target))
-        if np.isnan(turns[-1]):
-            return complex(np.nan, np.nan)
-        return turns[-1] * point_px + shifts[-1] if source < target else (point_px - shifts[-1]) / turns[-1]
 
     def shift_at(self, points_px: Floats) -> Floats:
         """How far the scene at one point of each frame has moved since the frame before."""

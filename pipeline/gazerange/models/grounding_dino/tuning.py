@@ -22,9 +22,6 @@ def tune(detection_model: Any) -> None:
     )
     for layer in model.encoder.layers:
         layer.fusion_layer = FoldedFusion(layer.fusion_layer)
-    # The rest keeps work within a processor's cache. A GPU is better served by the stock layers' large calls.
-    if detection_model.device.type != "cpu":
-        return
     use_fast_linears(model)
     for layer in model.encoder.layers:
         layer.deformable_layer = DeformableLayer(layer.deformable_layer, config.activation_function)

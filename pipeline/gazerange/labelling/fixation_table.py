@@ -1,30 +1,9 @@
-"""Taking a whole fixation together."""
+"""Summing up each fixation's frames."""
 
 import numpy as np
 import pandas as pd
 
 from gazerange.labels import NEVER_LABELLED
-
-
-def steadied(verdicts: pd.DataFrame, fixation_ids: pd.Series) -> pd.DataFrame:
-    """Give all of a fixation's frames its commonest verdict, and scale the score by how common that was.
-
-    On a tie each frame keeps its own, which leaves the fixation itself unassigned.
-    """
-    votes = verdicts.assign(fixation_id=fixation_ids).dropna(subset="fixation_id")
-    tally = votes.groupby(["fixation_id", "auto", "object", "reason"], as_index=False).agg(
-        frames=("score", "size"), score=("score", "mean"), distance_m=("distance_m", "median")
-    )
-    tally["label_frames"] = tally.groupby(["fixation_id", "auto"])["frames"].transform("sum")
-    tally["score"] *= tally["label_frames"] / tally.groupby("fixation_id")["frames"].transform("sum")
-    leaders = tally[tally["label_frames"] == tally.groupby("fixation_id")["label_frames"].transform("max")]
-    votes = votes[votes["fixation_id"].map(leaders.groupby("fixation_id")["auto"].nunique()) == 1]
-    ranked = tally.sort_values(["label_frames", "frames", "score"], ascending=False, kind="stable")
-    winners = ranked.drop_duplicates("fixation_id").set_index("fixation_id")[verdicts.columns]
-    won = winners.loc[votes["fixation_id"]].set_axis(votes.index)
-    # A frame keeps its own distance in metres: the thing may have come closer within the fixation.
-    won["distance_m"] = votes["distance_m"].where(votes["object"] == won["object"], won["distance_m"])
-    return pd.concat([verdicts.drop(votes.index), won]).sort_index()
 
 
 def fixation_table(frames: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
@@ -42,8 +21,8 @@ def fixation_table(frames: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFram
 
     agreeing = rows[rows["auto"].to_numpy() == auto.reindex(rows["fixation_id"]).to_numpy()]
     table["object"] = _commonest(agreeing, "object")[0]
-    table[["score", "distance_m"]] = (
-        agreeing.groupby("fixation_id")[["score", "distance_m"]].median().round(3)
+    table[["score", "confidence", "distance_m"]] = (
+        agreeing.groupby("fixation_id")[["score", "confidence", "distance_m"]].median().round(3)
     )
     table["vergence_label"] = _commonest(rows, "vergence_label")[0]
     table["vergence_confidence"] = groups["vergence_confidence"].median().round(3)

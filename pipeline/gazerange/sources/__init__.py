@@ -1,0 +1,1 @@
+"""Sources of labels. Each turns a recording's frames into scores for the scene's labels."""

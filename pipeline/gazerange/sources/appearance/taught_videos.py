@@ -1,0 +1,44 @@
+"""The recordings that a scene's examples and codes come from."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gazerange.cache import Cache
+from gazerange.camera import Camera
+from gazerange.detections import Box, Point
+from gazerange.errors import InputError
+from gazerange.inference.task import HashedVideo
+from gazerange.recordings.discovery import open_recording
+from gazerange.scenes.scene import Scene
+
+
+class TaughtVideo(NamedTuple):
+    video: HashedVideo
+    camera: Camera | None
+
+
+def taught_videos(scene: Scene, cache: Cache) -> dict[Path, TaughtVideo]:
+    """By recording, having checked that each example and code lies in its video."""
+    marks: list[tuple[str, Path, int, Point | Box]] = []
+    for name, example in scene.examples:
+        what = f"An example of '{name}'" if name else "A counter-example"
+        marks.append((what, example.recording, example.frame, example.prompt))
+    marks += [
+        (f"A code of '{code.label}'", code.recording, code.frame, (code.x, code.y)) for code in scene.coded
+    ]
+
+    videos: dict[Path, TaughtVideo] = {}
+    for what, path, frame_index, pixels in marks:
+        if path not in videos:
+            try:
+                recording = open_recording(path)
+                videos[path] = TaughtVideo(HashedVideo.of(recording.require_video(), cache), recording.camera)
+            except InputError as error:
+                raise InputError(f"{what} cannot be used. {error}") from None
+        video = videos[path].video.video
+        (width, height), (x, y, *_) = video.size_px, pixels
+        if frame_index >= video.frame_count:
+            raise InputError(f"{what} is on frame {frame_index}, but {path} has {video.frame_count}")
+        if x >= width or y >= height or min(pixels[-2:]) < 0:
+            raise InputError(f"{what}, {list(pixels)}, lies outside the {width}x{height} picture")
+    return videos
