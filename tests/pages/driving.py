@@ -13,6 +13,7 @@ from support import COMMAND, make_recording
 
 KEY_OF = {"near": "1", "middle": "2", "far": "3", "none": "4", "skip": "0"}
 FRAMES_PER_FIXATION = 4
+LOOK_MS = 130  # the page ignores an answer that comes sooner
 
 
 def labelled_run(folder, autos_by_recording):
@@ -60,6 +61,7 @@ def serving(*arguments, first=None):
 def wait_for_picture(page):
     expect(page.locator("#where")).not_to_be_empty()
     expect(page.locator("#note")).to_be_empty()
+    page.wait_for_timeout(LOOK_MS)
 
 
 def press(page, *labels):

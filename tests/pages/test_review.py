@@ -36,7 +36,7 @@ def test_a_correction_covers_its_frames_except_those_that_never_get_a_label(tmp_
     frames, fixations = run.frame_labels("p1"), run.fixation_labels("p1")
     frames.loc[:1, "reason"] = ["no_video", "outside_task"]
     write_fixation_choices(corrections_path(run.folder, "p1"), {1: "middle", 2: "none", 3: "skip"}, fixations)
-    frames, fixations = with_final(run.folder, "p1", frames, fixations)
+    frames, fixations = with_final(run.folder, "p1", frames, fixations, run.manifest.scene.labels)
     assert fixations["final"].tolist() == ["middle", "", "far"]
     in_fixations = frames["fixation_id"].notna()
     assert frames["final"][in_fixations].tolist() == ["", "", "middle", "", "", "", "far", "far", "far"]

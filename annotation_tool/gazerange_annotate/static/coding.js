@@ -35,10 +35,10 @@ function goTo(position) {
   viewer.show(position, upcoming);
 }
 
-function choose(label) {
+function choose(label, event) {
   const { position } = viewer;
   // A picture that nobody has seen gets no label, but one that cannot be shown may be skipped.
-  if (!viewer.isShowing && !(viewer.failure && label === "skip")) return;
+  if (!viewer.wasSeenBefore(event) || !(viewer.isShowing || label === "skip")) return;
   const wasLabelled = labels.has(position);
   try {
     store.save(position, job.items[position], label);
@@ -67,9 +67,9 @@ function onKey(event) {
     End: () => goTo(unlabelledFrom(0)),
   };
   const actions = { " ": () => viewer.toggleLoop() };
-  if (automatic) actions.Enter = () => choose(automatic.label || "none");
+  if (automatic) actions.Enter = () => choose(automatic.label || "none", event);
   for (const [label, key] of keys) {
-    actions[key] = actions[`Digit${key}`] = () => choose(label); // some keyboards need Shift for a digit
+    actions[key] = actions[`Digit${key}`] = () => choose(label, event); // some keyboards need Shift for a digit
   }
   const action = moves[event.key] ?? actions[event.key] ?? actions[event.code];
   if (!action) return;
@@ -127,7 +127,7 @@ function renderAutomatic({ label, object, share, score, vergence_label }) {
 function keyButton([label, key]) {
   const onclick = (event) => {
     event.currentTarget.blur();
-    choose(label);
+    choose(label, event);
   };
   const name = element("span", {}, element("kbd", {}, key), labelChip(label));
   return element(

@@ -24,6 +24,15 @@ function showAlert(message) {
   byId("alert").textContent = message;
 }
 
+const MIN_VIEW_MS = 120; // less than anyone needs to see a picture and answer
+const DOUBLE_CLICK_MS = 500;
+
+/** Whether a key or click can be an answer to what appeared at `shownAt`, a `performance.now()`. */
+function cameAfterSeeing(event, shownAt) {
+  const isRepeatedClick = event.detail > 1;
+  return !event.repeat && event.timeStamp - shownAt >= (isRepeatedClick ? DOUBLE_CLICK_MS : MIN_VIEW_MS);
+}
+
 /** Our server's whole reply as a Blob. A failure throws a sentence for the user. */
 async function request(path, method = "GET", body = undefined) {
   const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };

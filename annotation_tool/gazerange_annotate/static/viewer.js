@@ -11,6 +11,7 @@ class Viewer {
   position = null;
   isShowing = false; // the current fixation's own frame is on the screen
   failure = "";
+  #shownAt = null; // when this fixation's frame, or the reason that it has none, appeared
   #loaded = new Map(); // position -> { still, before, after }
   #wanted = [];
   #loading = false;
@@ -32,10 +33,16 @@ class Viewer {
     return x >= 0 && x < width && y >= 0 && y < height;
   }
 
+  /** False for a held key, and for the second half of a double press or click. */
+  wasSeenBefore(event) {
+    return this.#shownAt !== null && cameAfterSeeing(event, this.#shownAt);
+  }
+
   /** Show one fixation (none if `position` is past the end), and get ready for those `upcoming`. */
   show(position, upcoming) {
     this.position = position;
     this.failure = "";
+    this.#shownAt = null;
     this.#loop = null;
     const behind = Array.from({ length: Viewer.KEPT_BEHIND }, (_, back) => position - back - 1);
     this.#wanted = [position, ...upcoming, ...behind].filter((wanted) => wanted in this.items);
@@ -115,6 +122,8 @@ class Viewer {
 
   #draw() {
     const pictures = this.#loaded.get(this.position);
+    if (pictures && !this.isShowing) this.#shownAt = performance.now();
+    if (pictures || this.failure) this.#shownAt ??= performance.now();
     this.isShowing = Boolean(pictures);
     for (const id of ["frame", "crop", "before", "after"]) byId(id).getContext("2d").reset();
     if (pictures) {
