@@ -16,6 +16,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Click objects in the browser to make a scene, and see the labels it gives."""
+    from gazerange.scenes.editing import SceneFile
+    from gazerange_annotate.next_step import label_command, label_refusal
     from gazerange_annotate.teaching import teach
 
     with page_output(as_json) as (progress, announce):
@@ -23,5 +25,7 @@ def command(
     if not as_json:
         objects, examples = counted(taught.objects, "object"), counted(taught.examples, "example")
         stdout.print(f"{taught.scene_file} has {objects} and {examples}.")
-        if taught.lacks:
-            stdout.print(f"It cannot label yet: {taught.lacks}.")
+        if refusal := label_refusal(SceneFile(taught.scene_file)):
+            stdout.print(f"`label` will refuse it: {refusal}")
+        stdout.print("Once that is mended, run:" if refusal else "To label your recordings with it, run:")
+        stdout.print(label_command(paths, taught.scene_file))
