@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
 from gazerange.errors import InputError
@@ -15,7 +16,7 @@ from gazerange.recordings.discovery import Paths, find_recordings, open_recordin
 from gazerange.recordings.recording import Recording
 from gazerange.scenes.editing import SceneFile
 from gazerange_annotate.footage import Footage
-from gazerange_annotate.server import Announce, job_id, serve
+from gazerange_annotate.server import STATIC, Announce, job_id, serve
 from gazerange_annotate.teach_app import teach_app
 from gazerange_annotate.teach_views import Offer
 
@@ -52,7 +53,9 @@ def teach(
         detectors=[name for name, pin in locked_pins().items() if pin.architecture in DETECTOR_ARCHITECTURES],
     )
     with Previewer(file.segmenter()) as previewer:
-        serve(teach_app(offer, file, Footage(recordings), previewer), identity, port, browser, announce)
+        app = teach_app(offer, file, Footage(recordings), previewer)
+        app.get("/objects")(lambda: FileResponse(STATIC / "teach.html", media_type="text/html"))
+        serve(app, identity, port, browser, announce)
     draft = file.draft()
     return Taught(
         scene_file=file.path, objects=len(draft.objects), examples=len(draft.examples), lacks=file.lacks()

@@ -111,7 +111,7 @@ def test_teach_offers_the_scenes_labels(tmp_path, new_page):
     with serving("teach", recording, "--scene", scene) as server:
         page = new_page("about:blank")
         page.route("**/prepare?*", lambda route: route.fulfill(body="null"))  # no model is needed here
-        page.goto(server.url)
+        page.goto(server.url + "objects")
         expect(page.locator(".distances button")).to_have_text(["face", 'a "toy"', "none"])
         expect(page.locator("#meanings")).to_have_text("face Any face")
         page.locator(".distances button").nth(1).click()

@@ -39,7 +39,7 @@ def test_from_an_empty_file_to_correct_labels_by_clicks_alone(samples, tmp_path,
     recording, scene = samples / "window" / "cloud", tmp_path / "scene.toml"
     scene.touch()
     with serving("teach", recording, "--scene", scene) as server:
-        page = new_page(server.url)
+        page = new_page(server.url + "objects")
         expect(page.locator("#strip button")).to_have_count(10, timeout=60_000)
         page.mouse.click(*screen_point(page, 835, 900))
         answer(page, "near")
@@ -62,7 +62,7 @@ def test_the_page_edits_phrases_roles_boxes_and_counter_examples(tmp_path, new_p
         page = new_page("about:blank")
         page.route("**/prepare?*", lambda route: route.fulfill(body="null"))  # no model is needed here
         page.route("**/outline?*", lambda route: route.fulfill(json={"polygons": []}))
-        page.goto(server.url)
+        page.goto(server.url + "objects")
         expect(page.locator("#strip button")).to_have_count(3)
         page.get_by_label("Rule").select_option("zones")
         expect(page.locator("#lacks")).to_contain_text("near line")
