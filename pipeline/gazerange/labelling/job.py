@@ -26,6 +26,7 @@ from gazerange.quality.checks import inspect
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.identity import identify
 from gazerange.recordings.recording import Recording
+from gazerange.rules.events import times_by_name
 from gazerange.runner import Runner
 from gazerange.runs.corrections import read_corrections, with_final
 from gazerange.runs.hashes import recording_hashes, video_hash
@@ -67,6 +68,8 @@ class RecordingJob:
             format=recording.format,
             gaze_in=given.gaze_in,
             gaze_offset_px=given.gaze_offset_px,
+            fixations_detected=recording.fixations is None,
+            events=times_by_name(recording.events),
             warnings=result.warnings,
             **identify(recording, {name: given.row}, name)._asdict(),
         )

@@ -21,9 +21,15 @@ def within_task(times_ns: Ints, events: pd.DataFrame, task: TaskEvents) -> Bools
     ends_ns = event_times_ns(end, events, required=task.end is not None)
     starts_ns = starts_ns if len(starts_ns) else np.array([EARLIEST_NS])
     ends_ns = ends_ns if len(ends_ns) else np.array([LATEST_NS])
-    closing_ns = _closing_ends_ns(start, starts_ns, end, ends_ns, times_ns)
-    _refuse_spare_ends([start], end, np.setdiff1d(ends_ns, closing_ns), times_ns)
+    closing_ns = paired_ends_ns(start, starts_ns, end, ends_ns, times_ns)
     return containing_interval(times_ns, starts_ns, closing_ns) != NO_MATCH
+
+
+def paired_ends_ns(start: str, starts_ns: Ints, end: str, ends_ns: Ints, frames_ns: Ints) -> Ints:
+    """The end of each start, where the two kinds of event must alternate."""
+    closing_ns = closing_ends_ns(start, starts_ns, end, ends_ns, frames_ns)
+    _refuse_spare_ends([start], end, np.setdiff1d(ends_ns, closing_ns), frames_ns)
+    return closing_ns
 
 
 def fixed_distances(times_ns: Ints, events: pd.DataFrame, scene: Scene) -> pd.Series:
@@ -33,24 +39,29 @@ def fixed_distances(times_ns: Ints, events: pd.DataFrame, scene: Scene) -> pd.Se
     for interval in scene.intervals:
         starts_ns = event_times_ns(interval.start, events, required=True)
         ends_ns = event_times_ns(interval.end, events, required=True)
-        closing_ns = _closing_ends_ns(interval.start, starts_ns, interval.end, ends_ns, times_ns)
+        closing_ns = closing_ends_ns(interval.start, starts_ns, interval.end, ends_ns, times_ns)
         distances[containing_interval(times_ns, starts_ns, closing_ns) != NO_MATCH] = interval.distance
-        used_ns[_comparable(interval.start)].extend(starts_ns)
-        used_ns[_comparable(interval.end)].extend(closing_ns)
+        used_ns[comparable_name(interval.start)].extend(starts_ns)
+        used_ns[comparable_name(interval.end)].extend(closing_ns)
     # Intervals may share an end's name, and one's end may start another, so ends are judged over them all.
     for interval in scene.intervals:
-        name = _comparable(interval.end)
-        starts = [other.start for other in scene.intervals if _comparable(other.end) == name]
+        name = comparable_name(interval.end)
+        starts = [other.start for other in scene.intervals if comparable_name(other.end) == name]
         spare_ns = np.setdiff1d(event_times_ns(name, events), used_ns[name])
         _refuse_spare_ends(starts, interval.end, spare_ns, times_ns)
     return distances
+
+
+def times_by_name(events: pd.DataFrame) -> dict[str, list[int]]:
+    """The form in which a run keeps a recording's events."""
+    return {str(name): times.tolist() for name, times in events.groupby("name", sort=False)["timestamp_ns"]}
 
 
 def event_times_ns(name: str, events: pd.DataFrame, required: bool = False) -> Ints:
     times_ns = [
         time_ns
         for time_ns, event in zip(events["timestamp_ns"], events["name"], strict=True)
-        if _comparable(event) == _comparable(name)
+        if comparable_name(event) == comparable_name(name)
     ]
     if required and not times_ns:
         raise InputError(
@@ -59,11 +70,11 @@ def event_times_ns(name: str, events: pd.DataFrame, required: bool = False) -> I
     return np.unique(np.array(times_ns, dtype=np.int64))
 
 
-def _comparable(name: str) -> str:
+def comparable_name(name: str) -> str:
     return name.strip().casefold()
 
 
-def _closing_ends_ns(start: str, starts_ns: Ints, end: str, ends_ns: Ints, frames_ns: Ints) -> Ints:
+def closing_ends_ns(start: str, starts_ns: Ints, end: str, ends_ns: Ints, frames_ns: Ints) -> Ints:
     """The end that follows each start. It must come no later than the next start."""
     following = np.searchsorted(ends_ns, starts_ns, side="right")
     if following[-1] == len(ends_ns):

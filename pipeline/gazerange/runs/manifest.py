@@ -52,6 +52,8 @@ class RecordingEntry(BaseModel):
     gaze_offset_px: Point = (0.0, 0.0)
     frames: int = 0
     fixations: int = 0
+    fixations_detected: bool | None = None  # false for the tracker's own; None in format 1, as is `events`
+    events: dict[str, list[int]] | None = None  # times in ns, by name
     labels: dict[str, int] = {}  # frames by distance
     unassigned: dict[str, int] = {}  # frames by reason
     table3: Table3 | None = None
