@@ -3,6 +3,8 @@ import pytest
 import gazerange
 from benchmarks.made_up_run import FRAME_NS, START_NS, add_recording, new_run
 from gazerange import InputError
+from gazerange.reports.saved_results import saved_validations
+from gazerange.runs.manual import manual_path, write_fixation_choices
 from gazerange.scenes.scene import Scene
 from support import score_against_truth
 
@@ -106,3 +108,16 @@ def test_one_real_truth_file_serves_the_native_recording_and_its_cloud_export(sa
     run = gazerange.label(samples / "window", Scene(rule="fixed", distance="near"), tmp_path)
     result = gazerange.validate(run, samples / "window" / "truth.csv")
     assert correct_of(result) == {"native": (86, 105), "cloud": (86, 105)}
+
+
+def test_a_run_keeps_the_latest_validation_against_its_annotators_and_each_reference(tmp_path):
+    add_recording(run := new_run(tmp_path / "run"), "P1", AUTO, [(0, 1)])
+    write_fixation_choices(manual_path(run, "ann", "P1"), {1: "near"}, run.fixation_labels("P1"))
+    kim, bo = (truth_file(tmp_path / coder / "truth.csv") for coder in ("kim", "bo"))
+    for reference in ((), kim, bo, kim, (), bo):
+        latest = gazerange.validate(run, reference)
+    kept = saved_validations(run)
+    assert kept[0] == latest
+    assert [one.reference_files for one in kept] == [["../bo/truth.csv"], [], ["../kim/truth.csv"]]
+    manual_path(run, "ann", "P1").unlink()
+    assert saved_validations(run) == [kept[0], kept[2]]

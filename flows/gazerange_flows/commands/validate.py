@@ -41,5 +41,7 @@ def command(
     if as_json:
         return print_json(result)
     stdout.print(f"Reference: {result.reference}")
+    if taught := [name for name, recording in result.recordings.items() if recording.taught]:
+        stdout.print(f"Codes or examples came from: {', '.join(taught)}")
     print_titled(validation_tables(result))
     stdout.print("", *validation_notes(result), sep="\n")

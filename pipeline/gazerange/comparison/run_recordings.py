@@ -73,7 +73,7 @@ def scorable_recordings(everything: Sequence[Labelled], plan: Plan, study: Path)
         manual: Ints | None
         if session.reference:
             table = Reference.read(study.parent / session.reference, labels_of(one.run), session.annotators)
-            coding = table.coding(one.frames, one.name)
+            coding, _ = table.on_frames(one.frames, one.name)
             manual = coding.on_frames(coding.majority)
         else:
             manual = _majority([copy for copy in coded if copy.key == key], files)

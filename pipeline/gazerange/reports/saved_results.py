@@ -1,42 +1,57 @@
 """What `validate` and `analyse` left in a run, if it still describes the run's labels."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import TypeVar
-
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from gazerange.analysis import freshness as analysis_freshness
 from gazerange.analysis.results import FOLDER_NAME, RESULT_NAME, Analysis
+from gazerange.errors import InputError
 from gazerange.runs.run import Run
-from gazerange.validation import freshness as validation_freshness
+from gazerange.validation.manual_labels import manual_files
 from gazerange.validation.results import Validation
-from gazerange.validation.study import VALIDATION_FILE
-
-Result = TypeVar("Result", bound=BaseModel)
+from gazerange.validation.run_labels import RunLabels
+from gazerange.validation.saving import read_validation, validation_files
 
 
 class OutOfDate(Exception):
     """A saved result must not be shown."""
 
 
+def saved_validations(run: Run) -> list[Validation]:
+    """Those that are current, the latest first. OutOfDate if the run has some, and none is.
+
+    One against the run's annotators has `chosen_annotators`, and one against a reference has None there.
+    """
+    saved = [read_validation(path) for path in validation_files(run)]
+    current = [one for one in saved if one and _validation_is_current(one, run)]
+    if saved and not current:
+        raise OutOfDate
+    return current
+
+
 def saved_validation(run: Run) -> Validation | None:
-    return _saved(run, VALIDATION_FILE, Validation, validation_freshness.is_current)
+    """The first of `saved_validations`."""
+    return next(iter(saved_validations(run)), None)
 
 
 def saved_analysis(run: Run) -> Analysis | None:
-    return _saved(run, Path(FOLDER_NAME, RESULT_NAME), Analysis, analysis_freshness.is_current)
-
-
-def _saved(
-    run: Run, file: Path, model: type[Result], is_current: Callable[[Result, Run], bool]
-) -> Result | None:
-    if not (path := run.folder / file).is_file():
+    if not (path := run.folder / FOLDER_NAME / RESULT_NAME).is_file():
         return None
     try:
-        result = model.model_validate_json(path.read_bytes())
+        analysis = Analysis.model_validate_json(path.read_bytes())
     except ValidationError:
         raise OutOfDate from None
-    if not is_current(result, run):
+    if not analysis_freshness.is_current(analysis, run):
         raise OutOfDate
-    return result
+    return analysis
+
+
+def _validation_is_current(validation: Validation, run: Run) -> bool:
+    """A review changes nothing. A reference lies outside the run, so only the run's side is checked."""
+    if {*validation.recordings, *validation.not_validated} != set(run.recordings):
+        return False
+    try:
+        chosen = validation.chosen_annotators
+        files = dict.fromkeys(validation.recordings) if chosen is None else manual_files(run, chosen)
+        return validation.digests == {name: RunLabels.read(run, name, files[name]).digest() for name in files}
+    except InputError:
+        return False

@@ -1,11 +1,11 @@
 """Seeded 95% intervals. The units resampled are fixations or participants: frames are not independent."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.special import ndtr, pdtr, stdtrit
+from scipy.special import ndtr, stdtrit
 
 from gazerange.arrays import Floats
 
@@ -49,14 +49,7 @@ def _exact_weights(units: int) -> Floats:
 @lru_cache(maxsize=32)
 def _poisson_weights(block: int) -> Floats:
     """Among many units, each is drawn a Poisson(1) number of times. One draw then serves every recording."""
-    drawn = np.random.default_rng(block).integers(2**16, size=(RESAMPLES, BLOCK_UNITS), dtype=np.uint16)
-    return _poisson_quantiles().take(drawn)
-
-
-@cache
-def _poisson_quantiles() -> Floats:
-    """Looking random numbers up in this table is several times quicker than numpy's own sampler."""
-    return np.searchsorted(pdtr(np.arange(12), 1), (np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
+    return np.random.default_rng(block).poisson(1, (RESAMPLES, BLOCK_UNITS)).astype(np.float32)
 
 
 def interval(estimates: Floats, units: int) -> Interval | None:

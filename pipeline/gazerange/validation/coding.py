@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gazerange.arrays import Ints
+from gazerange.arrays import Bools, Ints
 from gazerange.labels import Labels
 from gazerange.times import NO_MATCH, containing_interval
 
@@ -33,12 +33,19 @@ class Coding:
         return (self.votes.T[:, None] == np.arange(len(self.labels) + 1)[:, None]).sum(axis=0).T
 
     @cached_property
+    def rated(self) -> Bools:
+        return self.counts.any(axis=1)
+
+    @cached_property
     def majority(self) -> Ints:
         leading = self.counts == self.counts.max(axis=1, keepdims=True)
         return np.where(leading.sum(axis=1) == 1, leading.argmax(axis=1), MISSING)
 
     def on_frames(self, by_unit: Ints) -> Ints:
         return np.append(by_unit, MISSING)[self.unit_of_frame]
+
+    def frames_of(self, chosen_units: Bools) -> Bools:
+        return np.append(chosen_units, False)[self.unit_of_frame]
 
 
 def automatic_codes(cells: pd.Series, labels: Labels) -> Ints:

@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from gazerange.display import TextTable, decimal, with_sd
+from gazerange.display import TextTable, counted, decimal, percent, with_sd
 from gazerange.validation.bootstrap import Interval, Spread
 from gazerange.validation.rates import Rate
-from gazerange.validation.results import Score, ScoreSpread, Validation
+from gazerange.validation.results import DistanceScore, Score, ScoreSpread, Summary, Validation
 
 
 def validation_tables(result: Validation) -> Iterator[TextTable]:
+    if any(group.units for group in result.participants.values()):
+        yield from _label_tables(result)
+    if distance := result.summary.distance:
+        yield from _distance_tables(result, distance)
+
+
+def _label_tables(result: Validation) -> Iterator[TextTable]:
     groups, summary = result.participants, result.summary
     if len(summary.annotators) > 1:
         rows = [
@@ -41,6 +48,12 @@ def validation_tables(result: Validation) -> Iterator[TextTable]:
             summary.majority.accuracy_including_none,
             summary.majority.macro_f1_including_none,
         )
+    if sides := _sides(result):
+        yield TextTable(
+            ["Recordings", "Participants", "Correct, pooled", "Including none"],
+            [_side_row(name, side.majority) for name, side in sides.items()],
+            "Recordings that codes or examples came from, and the others",
+        )
     if len(summary.annotators) > 1:
         yield TextTable(
             ["Annotator", "Correct, pooled", "Accuracy", "Macro F1", "Including none"],
@@ -62,7 +75,54 @@ def validation_tables(result: Validation) -> Iterator[TextTable]:
         )
 
 
+def _distance_tables(result: Validation, pooled: DistanceScore) -> Iterator[TextTable]:
+    if pooled.estimated.numerator:
+        groups = [(name, group.distance) for name, group in result.participants.items()]
+        groups += [("All", pooled)] * (len(groups) > 1)
+        groups += [(name, side.distance) for name, side in _sides(result).items()]
+        rows = [
+            [
+                name,
+                str(score.estimated),
+                percent(score.median_relative_error),
+                percent(score.within_25_percent.rate),
+                decimal(score.median_error_dioptres, 2),
+            ]
+            for name, score in groups
+            if score
+        ]
+        headers = ["Participant", "Frames with metres", "Median error", "Within 25%", "Median error (D)"]
+        yield TextTable(headers, rows, "Metres against the measured distance")
+    rows = [
+        [label, f"{own.frames:,}", *(decimal(m, 2) for m in (own.mean_m, own.median_m, own.p5_m, own.p95_m))]
+        for label, own in pooled.by_label.items()
+    ]
+    headers = ["Label", "Frames", "Mean", "Median", "5th percentile", "95th percentile"]
+    yield TextTable(headers, rows, "Measured distance (m) within each automatic label")
+
+
 def validation_notes(result: Validation) -> Iterator[str]:
+    skipped = result.summary.skipped_frames
+    if result.taught:
+        yield (
+            f"Skipped {counted(skipped.taught, 'frame')} in fixations that hold the run's codes or examples: "
+            "what was taught never counts."
+        )
+    if result.taught and not result.untaught:
+        yield "Codes or examples came from every recording scored here, so new recordings may score lower."
+    if skipped.outside_task:
+        yield f"Skipped {counted(skipped.outside_task, 'frame')} outside the task."
+    if skipped.unlabelled:
+        yield f"No label is scored on {counted(skipped.unlabelled, 'frame')} marked skip or not labelled."
+    tracked = [one.with_valid_tracking for one in result.participants.values() if one.with_valid_tracking]
+    correct, frames = sum(score.correct for score in tracked), sum(score.frames for score in tracked)
+    if tracked and (lost := result.summary.majority.pooled.including_none.frames - frames):
+        yield (
+            f"Blinks and lost tracking leave {counted(lost, 'frame')} unassigned. "
+            f"Without those, and including none, {Rate.of(correct, frames)} are correct."
+        )
+    if result.summary.distance and not result.summary.distance.estimated.numerator:
+        yield "The run has no metres on the measured frames, so there is no error in metres."
     whose: dict[str, list[str]] = {}
     for name, group in result.participants.items():
         if group.alpha_undefined:
@@ -83,6 +143,17 @@ def _brackets(interval: Interval | None) -> str:
     return (
         " [" + ",".join(re.sub(r"^(-?)0", r"\1", f"{end:.3f}") for end in interval) + "]" if interval else ""
     )
+
+
+def _sides(result: Validation) -> dict[str, Summary]:
+    if not (result.taught and result.untaught):
+        return {}
+    return {"Not taught on": result.untaught, "Taught on": result.taught}
+
+
+def _side_row(name: str, scores: ScoreSpread) -> list[str]:
+    rates = (Rate.of(one.correct, one.frames) for one in (scores.pooled, scores.pooled.including_none))
+    return [name, str(scores.accuracy_including_none.participants), *map(str, rates)]
 
 
 def _mean(spread: Spread) -> str:

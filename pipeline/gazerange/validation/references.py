@@ -1,5 +1,6 @@
 """Tables of labels by frame, such as a truth file, and which frames of which recordings they describe."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gazerange.arrays import Ints
+from gazerange.arrays import Floats, Ints
 from gazerange.errors import InputError
 from gazerange.labels import DISTANCES, Labels
 from gazerange.runs.manual import SPREADSHEET_ROUNDING_NS, manual_label, manual_labels
@@ -16,6 +17,8 @@ from gazerange.runs.run import Run
 from gazerange.tables import Column, read_headers, read_table
 from gazerange.times import NO_MATCH, NS_PER_S, nearest_sample
 from gazerange.validation.coding import MISSING, Coding, answer_codes, frame_coding
+
+log = logging.getLogger(__name__)
 
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-"}
 UNASSIGNED_WORDS = {"unassigned", "unknown"}
@@ -25,6 +28,7 @@ YEAR_2000_NS = 946_684_800 * NS_PER_S
 FRAME_INDEX = Column(["frame_index", "frame_idx", "frame"], "integer", required=False)
 TIMESTAMP = Column(["timestamp", "timestamp [ns]", "timestamp_ns"], "time_ns", required=False)
 FIXATION_ID = Column(["fixation_id", "fixation id"], "integer", required=False)
+DISTANCE = Column(["distance_m"], "number", required=False)
 
 
 @dataclass(frozen=True)
@@ -32,26 +36,34 @@ class Reference:
     path: Path
     labels: Labels
     annotators: list[str]
-    votes: Ints  # labelled rows x annotators
+    votes: Ints  # rows x annotators
+    measured_m: Floats  # NaN where a row has none
     key: str  # "timestamp" or "frame_index"
     positions: Ints  # each row's value of `key`
 
     @classmethod
     def read(cls, path: Path, labels: Labels, annotators: Sequence[str] = ()) -> "Reference":
         columns = _label_columns(annotators)
-        table = read_table(path, {"timestamp": TIMESTAMP, "frame_index": FRAME_INDEX, **columns})
+        keys = {"timestamp": TIMESTAMP, "frame_index": FRAME_INDEX}
+        table = read_table(path, keys | columns | {"distance_m": DISTANCE})
         # Times come first: one recording's frames are numbered differently in each export of it.
-        key = next((key for key in ("timestamp", "frame_index") if key in table), None)
+        key = next((key for key in keys if key in table), None)
         if key is None:
             raise InputError(f"{path}: no column 'timestamp' or 'frame_index' says which frame a row is for.")
+        measured_m = _measured_m(path, table)
+        is_measured = ~np.isnan(measured_m)
+        if is_measured.any() and not annotators and not _has_any_of(labels, path, table):
+            table["label"] = ""
         votes = _votes(path, table, columns, labels)
-        labelled = (votes != MISSING).any(axis=1)
-        if not labelled.any():
+        used = (votes != MISSING).any(axis=1) | is_measured
+        if not used.any():
             raise InputError(f"{path}: no frame has a label.")
-        if table[key][labelled].isna().any():
-            raise InputError(f"{path}: a row has a label but no {key}.")
+        if table[key][used].isna().any():
+            raise InputError(f"{path}: a row has a label or a distance but no {key}.")
         names = [column.headers[0] for column in columns.values()]
-        return cls(path, labels, names, votes[labelled], key, table[key][labelled].to_numpy(np.int64))
+        return cls(
+            path, labels, names, votes[used], measured_m[used], key, table[key][used].to_numpy(np.int64)
+        )
 
     def frames_of_rows(self, frame_times_ns: pd.Series) -> Ints:
         if self.key == "timestamp":
@@ -59,7 +71,8 @@ class Reference:
         exists = (self.positions >= 0) & (self.positions < len(frame_times_ns))
         return np.where(exists, self.positions, NO_MATCH)
 
-    def coding(self, frames: pd.DataFrame, recording: str) -> Coding:
+    def on_frames(self, frames: pd.DataFrame, recording: str) -> tuple[Coding, Floats]:
+        """The labels, and each frame's measured distance."""
         frame = self.frames_of_rows(frames["timestamp"])
         if (strays := self.positions[frame == NO_MATCH]).size:
             raise InputError(
@@ -70,7 +83,11 @@ class Reference:
         votes[frame] = self.votes
         if (repeats := self.positions[(votes[frame] != self.votes).any(axis=1)]).size:
             raise InputError(f"{self.path}: {self.key} {repeats[0]} has two rows with different labels.")
-        return frame_coding(self.labels, self.annotators, votes, frames)
+        measured_m = np.full(len(frames), np.nan)
+        measured_m[frame] = self.measured_m
+        if (repeats := self.positions[~np.isclose(measured_m[frame], self.measured_m, equal_nan=True)]).size:
+            raise InputError(f"{self.path}: {self.key} {repeats[0]} has two rows with different distances.")
+        return frame_coding(self.labels, self.annotators, votes, frames), measured_m
 
 
 def recordings_described(reference: Reference, run: Run) -> list[str]:
@@ -130,6 +147,24 @@ def _could_be_one_recording(run: Run, names: Sequence[str]) -> bool:
     # An export that names no wearer has its own name as the participant.
     wearers = {entry.participant for name, entry in entries.items() if entry.participant != name}
     return len(wearers) <= 1 or len({entry.format for entry in entries.values()}) == len(names)
+
+
+def _measured_m(path: Path, table: pd.DataFrame) -> Floats:
+    """Depth cameras write 0 where they measured nothing."""
+    values = table.reindex(columns=["distance_m"])["distance_m"].to_numpy(np.float64)
+    if (faults := values[(values < 0) | np.isinf(values)]).size:
+        raise InputError(f"{path}: {faults[0]:g} in column 'distance_m' is not a distance. Empty that cell.")
+    return np.where(values > 0, values, np.nan)
+
+
+def _has_any_of(labels: Labels, path: Path, table: pd.DataFrame) -> bool:
+    """Measured distances serve any scene, also where the labels beside them were made for another."""
+    cells = table["label"].unique() if "label" in table else []
+    answers = {manual_label(cell, labels) for cell in cells if cell}
+    if None in answers and answers.isdisjoint(labels):
+        log.warning("%s: its labels are not the scene's, so only its distances are scored.", path)
+        return False
+    return bool(answers)
 
 
 def _label_columns(annotators: Sequence[str]) -> dict[str, Column]:

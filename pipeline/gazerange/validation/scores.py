@@ -6,6 +6,7 @@ from gazerange.arrays import Floats, Ints
 from gazerange.labels import Labels
 from gazerange.validation.bootstrap import interval
 from gazerange.validation.coding import MISSING
+from gazerange.validation.outcomes import Outcome, outcomes
 from gazerange.validation.rates import Rate
 from gazerange.validation.results import Score, Scores
 
@@ -13,9 +14,9 @@ NONE = -1  # the last row is `none`, and the last column unassigned
 
 
 def confusions(manual: Ints, automatic: Ints, cluster: Ints, clusters: int, labels: Labels) -> Ints:
-    """A matrix for each cluster of frames. Frames without a manual label are left out."""
+    """A matrix for each cluster of frames. Frames with either code MISSING are left out."""
     side = len(labels) + 1
-    cells = ((cluster * side + manual) * side + automatic)[manual != MISSING]
+    cells = ((cluster * side + manual) * side + automatic)[(manual != MISSING) & (automatic != MISSING)]
     return np.bincount(cells, minlength=clusters * side**2).reshape(clusters, side, side)
 
 
@@ -40,12 +41,14 @@ def scores(by_unit: Ints, resampled: Floats, labels: Labels) -> Scores:
 
 def _score(confusion: Ints, draws: Floats, frames_of_unit: Ints) -> Score:
     units = int(frames_of_unit.any(axis=0).sum())
-    frames, correct, abstained = confusion.sum(), confusion.trace(), confusion[:NONE, NONE].sum()
+    frames = confusion.sum()
+    manual, automatic = np.indices(confusion.shape)
+    outcome = outcomes(manual, automatic, nothing=len(confusion) - 1)
     return Score(
         frames=frames,
-        correct=correct,
-        wrong=frames - correct - abstained,
-        abstained=abstained,
+        correct=confusion[outcome == Outcome.CORRECT].sum(),
+        wrong=confusion[outcome == Outcome.WRONG].sum(),
+        abstained=confusion[outcome == Outcome.ABSTAINED].sum(),
         accuracy=float(_accuracy(confusion)) if frames else None,
         accuracy_interval=interval(_accuracy(draws), units),
         macro_f1=float(_macro_f1(confusion)) if frames else None,

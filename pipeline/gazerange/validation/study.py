@@ -3,17 +3,17 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from gazerange.arguments import as_list, as_paths
 from gazerange.errors import InputError, explain
-from gazerange.files import write_text
-from gazerange.outputs import check_output, json_with
+from gazerange.paths import relative_path
 from gazerange.runner import Runner
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
+from gazerange.validation.counts import Counts, count, count_in_run, figures, joined, pooled_distance
 from gazerange.validation.manual_labels import manual_files
 from gazerange.validation.references import (
     Reference,
@@ -21,18 +21,23 @@ from gazerange.validation.references import (
     read_label_file,
     recordings_described,
 )
-from gazerange.validation.results import GroupValidation, Validation
+from gazerange.validation.results import GroupValidation, Summary, Validation
 from gazerange.validation.run_labels import RunLabels
+from gazerange.validation.saving import save_validation
 from gazerange.validation.summary import summarise
-from gazerange.validation.tallies import Tally, figures, joined, tally
 
 log = logging.getLogger(__name__)
 
-VALIDATION_FILE = Path("validation", "validation.json")
-
-Scored = tuple[Tally, GroupValidation]
 PathLike = str | Path
 References = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
+
+
+class Scored(NamedTuple):
+    """One recording."""
+
+    counts: Counts
+    figures: GroupValidation
+    digest: str = ""  # of what was read from a run
 
 
 def validate(
@@ -84,42 +89,42 @@ def _references_by_recording(run: Run, given: References, annotators: Sequence[s
 def _validate_run(
     run: Run, reference: References, annotators: Sequence[str], runner: Runner | None
 ) -> Validation:
-    labels: Mapping[str, Reference | dict[str, Path]]
     if not run.recordings:
         raise InputError(f"{run.folder}: no recording in this run could be labelled.")
-    if reference:
-        labels = tables = _references_by_recording(run, reference, annotators)
-        origin = ", ".join(dict.fromkeys(table.path.name for table in tables.values()))
-    else:
-        labels, origin = manual_files(run, annotators), "the run's manual labels"
+    tables = _references_by_recording(run, reference, annotators)
+    labels: Mapping[str, Reference | dict[str, Path]] = tables or manual_files(run, annotators)
     if not labels:
         raise InputError(
             f"{run.folder}: no manual labels yet. Make some with `gazerange annotate RUN --annotator NAME`, "
-            "or give a table of labels by frame with --reference."
+            "or give existing ones with --reference."
         )
-    steps = {name: partial(_tally_recording, run, name, labels[name]) for name in labels}
-    scored = _scored(steps, runner)
-    result = _validation(origin, scored)
-    result.digests = {name: counted.digest for name, (counted, _) in scored.items()}
-    result.chosen_annotators = None if reference else list(annotators)
+    scored = _called({name: partial(_score_recording, run, name, labels[name]) for name in labels}, runner)
+    paths = dict.fromkeys(table.path.resolve() for table in tables.values())
+    origin = ", ".join(dict.fromkeys(path.name for path in paths))
+    result = _validation(origin or "the run's manual labels", scored)
+    result.digests = {name: one.digest for name, one in scored.items()}
+    result.chosen_annotators = None if tables else list(annotators)
+    result.reference_files = [relative_path(path, run.folder).as_posix() for path in paths]
     result.not_validated = [name for name in run.recordings if name not in labels]
     try:
-        check_output(run.folder / VALIDATION_FILE, json_with("reference", "recordings", "summary"))
-        write_text(run.folder / VALIDATION_FILE, result.model_dump_json(indent=2) + "\n")
+        save_validation(run, result)
     except (InputError, OSError) as error:
         log.warning("The result was not saved. %s", explain(error))
     return result
 
 
-def _tally_recording(run: Run, name: str, labels: Reference | dict[str, Path]) -> Tally:
-    own = RunLabels.read(run, name, None if isinstance(labels, Reference) else labels)
-    coding = labels.coding(own.frames, name) if isinstance(labels, Reference) else own.manual
-    assert coding
+def _score_recording(run: Run, name: str, labels: Reference | dict[str, Path]) -> Scored:
+    if isinstance(labels, Reference):
+        own = RunLabels.read(run, name, None)
+        coding, measured_m = labels.on_frames(own.frames, name)
+    else:
+        own = RunLabels.read(run, name, labels)
+        assert own.manual
+        coding, measured_m = own.manual, None
     fit = run.entry(name).vergence
     # Without eye states, or any fixation to learn from, there is no opinion to score.
-    vergence = None if fit and not fit.fixations else own.vergence
-    counted = tally(own.participant, coding, own.auto, vergence, own.outside_task)
-    return replace(counted, digest=own.digest())
+    counts = count_in_run(own, coding, measured_m, has_vergence=not fit or fit.fixations > 0)
+    return Scored(counts, figures(counts), own.digest())
 
 
 def _validate_files(paths: Sequence[Path], annotators: Sequence[str], runner: Runner | None) -> Validation:
@@ -127,9 +132,9 @@ def _validate_files(paths: Sequence[Path], annotators: Sequence[str], runner: Ru
     stems = [path.stem for path in paths]
     names = [path.stem if stems.count(path.stem) == 1 else path.with_suffix("").as_posix() for path in paths]
     steps = {
-        name: partial(_tally_file, path, name, annotators) for name, path in zip(names, paths, strict=True)
+        name: partial(_score_file, path, name, annotators) for name, path in zip(names, paths, strict=True)
     }
-    labelled = {name: scored for name, scored in _scored(steps, runner).items() if scored[0].clusters}
+    labelled = {name: one for name, one in _called(steps, runner).items() if one.counts.clusters}
     if not labelled:
         raise InputError(f"{paths[0]}: no frame has a manual label.")
     result = _validation("the files' own columns", labelled)
@@ -137,31 +142,43 @@ def _validate_files(paths: Sequence[Path], annotators: Sequence[str], runner: Ru
     return result
 
 
-def _tally_file(path: Path, name: str, annotators: Sequence[str]) -> Tally:
-    return tally(participant_of_file(path) or name, *read_label_file(path, annotators))
+def _score_file(path: Path, name: str, annotators: Sequence[str]) -> Scored:
+    counts = count(participant_of_file(path) or name, *read_label_file(path, annotators))
+    return Scored(counts, figures(counts))
 
 
-def _scored(steps: Mapping[str, Callable[[], Tally]], runner: Runner | None) -> dict[str, Scored]:
-    def score(name: str) -> Scored:
-        counted = steps[name]()
-        return counted, figures(counted)
-
+def _called(steps: Mapping[str, Callable[[], Scored]], runner: Runner | None) -> dict[str, Scored]:
     if runner:
-        return {name: runner.call(name, partial(score, name)) for name in steps}
+        return {name: runner.call(name, step) for name, step in steps.items()}
     # Parsing and resampling both let go of the interpreter's lock, so a second thread pays.
     with ThreadPoolExecutor(2) as pool:
-        return dict(zip(steps, pool.map(score, steps), strict=True))
+        return dict(zip(steps, pool.map(lambda step: step(), steps.values()), strict=True))
 
 
 def _validation(origin: str, scored: Mapping[str, Scored]) -> Validation:
-    tallies = {name: counted for name, (counted, _) in scored.items()}
-    recordings = {name: group for name, (_, group) in scored.items()}
-    participants = {}
-    for participant in dict.fromkeys(counted.participant for counted in tallies.values()):
-        own = [name for name, counted in tallies.items() if counted.participant == participant]
-        alone = len(own) == 1
-        participants[participant] = (
-            recordings[own[0]] if alone else figures(joined([tallies[n] for n in own]))
-        )
-    summary = summarise(list(participants.values()))
-    return Validation(reference=origin, recordings=recordings, participants=participants, summary=summary)
+    @cache
+    def together(*names: str) -> GroupValidation:
+        if len(names) == 1:
+            return scored[names[0]].figures
+        return figures(joined([scored[name].counts for name in names]))
+
+    def by_participant(names: Sequence[str]) -> dict[str, GroupValidation]:
+        own: dict[str, list[str]] = {}
+        for name in names:
+            own.setdefault(scored[name].counts.participant, []).append(name)
+        return {participant: together(*theirs) for participant, theirs in own.items()}
+
+    def summary(names: Sequence[str]) -> Summary:
+        distance = pooled_distance([scored[name].counts for name in names])
+        return summarise(list(by_participant(names).values()), distance)
+
+    taught = [name for name, one in scored.items() if one.counts.taught]
+    untaught = [name for name in scored if name not in taught]
+    return Validation(
+        reference=origin,
+        recordings={name: one.figures for name, one in scored.items()},
+        participants=by_participant(list(scored)),
+        summary=summary(list(scored)),
+        taught=summary(taught) if taught else None,
+        untaught=summary(untaught) if taught and untaught else None,
+    )

@@ -5,11 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from gazerange.validation.bootstrap import resampled_totals, spread
-from gazerange.validation.results import GroupValidation, Scores, ScoreSpread, Summary
+from gazerange.validation.results import (
+    DistanceScore,
+    GroupValidation,
+    Scores,
+    ScoreSpread,
+    SkippedFrames,
+    Summary,
+)
 from gazerange.validation.scores import scores
 
 
-def summarise(participants: Sequence[GroupValidation]) -> Summary:
+def summarise(participants: Sequence[GroupValidation], distance: DistanceScore | None) -> Summary:
     names = dict.fromkeys(name for group in participants for name in group.annotators)
     vergence = [group.vergence for group in participants if group.vergence]
     return Summary(
@@ -23,6 +30,8 @@ def summarise(participants: Sequence[GroupValidation]) -> Summary:
             for name in names
         },
         vergence=_score_spread(vergence) if vergence else None,
+        skipped_frames=SkippedFrames.total(group.skipped_frames for group in participants),
+        distance=distance,
     )
 
 
