@@ -2,15 +2,16 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from gazerange.detections import Detection
+from gazerange.detections import Detection, Point
 from gazerange.errors import InputError
-from gazerange.inference.description import DescribeGaze
+from gazerange.inference.description import DescribeGaze, Quantised
 from gazerange.inference.detection import Outline
 from gazerange.inference.executor import Executor
 from gazerange.inference.survey import FindFiller
@@ -106,16 +107,26 @@ class Learner:
         codes = sorted(
             (code for code in self.scene.coded if code.recording == path), key=lambda code: code.frame
         )
-        # Each by itself, so that a new code leaves the others in the cache.
-        requests = [DescribeGaze((GazeSample(code.frame, (code.x, code.y), True),)) for code in codes]
+        requests = [code_request(code.frame, (code.x, code.y)) for code in codes]
         classes, parts = Classes.of(self.scene), []
-        nowhere = np.zeros((1, len(classes.labels)), bool)
         for code, views in zip(codes, executor.results(taught.video, requests), strict=True):
             if not views[0].any():
                 raise InputError(f"Frame {code.frame} of {path} is grey filler, so it cannot hold a code")
-            known = np.array([classes.named(code.label)]), np.array([Origin.CODE]), nowhere, nowhere
-            parts.append(TrainingSet(*(Rows(features, *known) for features in views)))
+            parts.append(code_rows(views, [code.label], classes))
         return parts
+
+
+def code_request(frame_index: int, point_px: Point) -> DescribeGaze:
+    """Each code is described by itself, so that a new one leaves the others in the cache."""
+    return DescribeGaze((GazeSample(frame_index, point_px, True),))
+
+
+def code_rows(views: Sequence[Quantised], names: Sequence[str], classes: Classes) -> TrainingSet:
+    """`views` are the fields of GazeDescriptions, with a row for each of the codes' `names`."""
+    numbers = np.array([classes.named(name) for name in names], int)
+    nowhere = np.zeros((len(names), len(classes.labels)), bool)
+    known = numbers, np.full(len(names), Origin.CODE), nowhere, nowhere
+    return TrainingSet(*(Rows(features, *known) for features in views))
 
 
 def learnt_tolerance(scene: Scene) -> Tolerance:
