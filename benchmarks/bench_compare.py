@@ -49,7 +49,7 @@ def main(work: Path, quick: bool) -> None:
     result = gazerange.compare(study)
     for split, side in result.metrics.items():
         print(f"{split.title()} data. {UNITS_NOTE}\n")
-        for table in [next(pooled_tables(side)), *difference_tables(result.differences, split)]:
+        for table in [pooled_tables(side)[0], *difference_tables(result.differences, split)]:
             print(f"{table.title}\n")
             print_table(table.headers, table.rows)
     print(f"The whole report is in {study.with_name('masked-report')}.")

@@ -1,7 +1,9 @@
 import json
+import re
 import shutil
 
 import pytest
+from bs4 import BeautifulSoup
 
 import gazerange
 from benchmarks import bench_compare
@@ -9,8 +11,9 @@ from benchmarks.made_up_run import FRAME_NS, add_recording, new_run
 from gazerange import GazerangeError, InputError
 from gazerange.detections import Detection
 from gazerange.host import Host
-from gazerange.inference import asking, desk
+from gazerange.inference import executor, loaded_models
 from gazerange.runs.manual import manual_path, write_fixation_choices
+from gazerange.runs.run import Run
 from gazerange.scenes.scene import Scene
 from support import make_recording
 
@@ -64,6 +67,48 @@ def test_frames_are_trials_and_one_runs_labels_serve_all(tmp_path):
     assert (figures.reacquisition_s.n, figures.reacquisition_s.p95) == (2, pytest.approx(FRAME_NS / 1e9))
     gap = result.differences[0]
     assert (gap.units.participants, gap.mean, gap.verdict) == (1, pytest.approx(2 / 7 - 0.4), "inconclusive")
+
+    annotate(Run.open(tmp_path / "a"), "P1")
+    score = gazerange.validate(tmp_path / "a").recordings["P1"].with_valid_tracking
+    assert [score.correct, score.wrong, score.abstained] == counts(figures)[:3]
+
+
+def test_a_fixation_that_one_candidate_was_taught_counts_for_none(tmp_path):
+    source = tmp_path / "a copy"
+    scene = Scene(codes=[{"recording": source, "frame": 2, "x": 5, "y": 5, "label": "near"}])
+    made_up(tmp_path / "a", ["P1", "P2"])
+    made_up(tmp_path / "b", ["P1", "P2"], scene=scene, examples_sha256={source: "P1"})
+    result = compare(tmp_path, a="", b="")
+    for candidate in ("a", "b"):
+        assert counts(result.metrics["development"][candidate].pooled) == [0, 6, 0, 0]
+        assert counts(result.metrics["evaluation"][candidate].pooled) == [4, 6, 0, 0]
+    assert "a: skipped 4 frames" in " ".join(result.limitations)
+
+
+def test_the_page_keeps_ids_and_leaves_out_what_runs_do_not_measure(tmp_path):
+    run = made_up(tmp_path / "a", ["P01"])
+    add_recording(run, "P02_indoor", ["near"] * 10, SPANS, participant="P02")
+    annotate(run, "P02_indoor")
+    shutil.copytree(run.folder, tmp_path / "b")
+    result = compare(tmp_path, a="", b="")
+    assert [(one.participant, one.session) for one in result.sessions] == [
+        ("P01", "P01"),
+        ("P02", "P02_indoor"),
+    ]
+    assert [gap.metric for gap in result.differences] == ["correct", "wrong", "abstained"]
+    page = BeautifulSoup((tmp_path / "study-report" / "comparison.html").read_text("utf-8"), "html.parser")
+    assert not re.search("Latency|error|Points|Reacquired|Device|Per hour", " ".join(map(str, page("th"))))
+    assert page.find("th", string="False activations")
+
+
+def test_a_relabels_timings_are_not_taken_for_the_cost(tmp_path):
+    recording = make_recording(tmp_path / "P1", [(5, 5)] * 10, fixations=SPANS)
+    scene = Scene(rule="fixed", distance="near")
+    annotate(gazerange.label(recording, scene, tmp_path / "a"), "P1")
+    assert compare(tmp_path, a="").costs[0].ms_per_frame > 0
+    gazerange.label(recording, scene, tmp_path / "a")
+    result = compare(tmp_path, a="")
+    assert result.costs == [] and "1 of 1 recordings were last labelled from stored" in result.limitations[-1]
 
 
 def test_the_reference_must_be_beyond_doubt(tmp_path):
@@ -120,11 +165,12 @@ def test_a_fast_run_is_swept_by_its_scores(tmp_path):
 class WeakDetector:
     """Finds the phone, under the gaze on the first four frames, only faintly; and a phantom more faintly."""
 
-    def detect(self, image, phrases, min_score, text_threshold):
-        return [
+    def detect(self, images, phrases, **settings):
+        found = [
             Detection("cell phone", 0.3, (0, 0, 50, 50)),
             Detection("cell phone", 0.15, (150, 150, 250, 230)),
         ]
+        return [found] * len(images)
 
 
 def test_a_paper_run_is_swept_below_its_own_threshold_without_a_detector(tmp_path, monkeypatch):
@@ -132,13 +178,13 @@ def test_a_paper_run_is_swept_below_its_own_threshold_without_a_detector(tmp_pat
         make_recording(
             tmp_path / "data" / name, [(20, 20)] * 4 + [(200, 200)] * 6, fixations=SPANS, wearer=name
         )
-    monkeypatch.setattr(asking, "model_folder", lambda pin: None)
-    monkeypatch.setattr(desk, "load_model", lambda *_: WeakDetector())
+    monkeypatch.setattr(executor, "model_folder", lambda pin: None)
+    monkeypatch.setattr(loaded_models, "load_model", lambda *_: WeakDetector())
     run = gazerange.label(tmp_path / "data", WORDS, tmp_path / "a", method="paper")
     annotate(run, "P1")
     annotate(run, "P2")
     before = {path: path.read_bytes() for path in run.folder.rglob("*.*") if "store" not in path.parts}
-    monkeypatch.setattr(desk, "load_model", lambda *_: pytest.fail("the sweep loaded a model"))
+    monkeypatch.setattr(loaded_models, "load_model", lambda *_: pytest.fail("the sweep loaded a model"))
 
     sweep = {"top": 'development = "P1"', "a": "thresholds = [0.1, 0.2, 0.35]"}
     result = compare(tmp_path, **sweep)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from gazerange.comparison.candidates import CandidateData
+from gazerange.comparison.costs import is_relabel
 from gazerange.comparison.differences import INCONCLUSIVE, NO_DIFFERENCE
-from gazerange.comparison.entrants import Entrant
 from gazerange.comparison.results import Comparison, Tuning
+from gazerange.display import counted
 
 STANDING_NON_CLAIMS = [
     "There is no one 'gaze accuracy' here: right targets, coordinate error and availability differ.",
@@ -42,32 +44,39 @@ def null_results(result: Comparison) -> Iterator[str]:
                 yield f"{name} ({split}) got no trial right."
 
 
-def limitations(result: Comparison, entrants: Sequence[Entrant]) -> Iterator[str]:
+def limitations(result: Comparison, candidates: Sequence[CandidateData]) -> Iterator[str]:
     if taught := sum(session.gave_examples for session in result.sessions):
         yield (
-            f"A scene's examples come from {taught} of {len(result.sessions)} sessions, or their wearers. "
+            f"Codes or examples come from {taught} of {len(result.sessions)} sessions, or their wearers. "
             "Those are development data for every candidate, and flatter the one that was taught on them."
         )
     if result.development_only:
         yield "There is no evaluation data, so nothing here says how a candidate does on new participants."
     elif "development" in result.metrics and not all(session.device for session in result.sessions):
         yield "Not every session names its device, so the same one may be on both sides of the split."
-    for split, candidates in result.metrics.items():
-        if len({frozenset(results.participants) for results in candidates.values()}) > 1:
+    for split, side in result.metrics.items():
+        if len({frozenset(results.participants) for results in side.values()}) > 1:
             yield f"Candidates cover different participants ({split}): only paired differences compare them."
-    for entrant in entrants:
-        name = entrant.candidate.name
-        if entrant.unscored_recordings:
-            yield f"{name}: recordings without manual labels are left out ({entrant.unscored_recordings})."
+    for candidate in candidates:
+        name = candidate.provenance.name
+        if candidate.unscored_recordings:
+            yield f"{name}: recordings without manual labels are left out ({candidate.unscored_recordings})."
         pooled = [side[name].pooled for side in result.metrics.values() if name in side]
         if missing := sum(figures.error_px.n - figures.error_deg.n for figures in pooled):
             yield (
                 f"{name}: {missing:,} points have coordinate error only, for lack of display geometry and "
                 "viewing distance, or a camera calibration."
             )
-        if entrant.candidate.models and any(cost.model_calls == 0 for cost in entrant.costs):
-            yield f"{name} was last labelled from stored results, so its cost leaves out the models."
-    if any(one.recording for entrant in entrants for one in entrant.trials):
+        if candidate.taught_frames:
+            frames = counted(candidate.taught_frames, "frame")
+            yield f"{name}: skipped {frames} in fixations that hold any candidate's codes or examples."
+        relabelled = [is_relabel(run, entry) for run in candidate.runs for entry in run.recordings.values()]
+        if any(relabelled):
+            yield (
+                f"{name}: {sum(relabelled)} of {len(relabelled)} recordings were last labelled from stored "
+                "results, and give no cost. `gazerange rerun` makes a run with fresh timings."
+            )
+    if any(candidate.runs for candidate in candidates) and not all(one.runs for one in candidates):
         yield "A run's trials are its frames with a reference label. They have no target, so no gaze error."
     if any(gap.interval for gap in result.differences):
         yield "Intervals are not adjusted for the number of differences shown."

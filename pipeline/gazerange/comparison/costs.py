@@ -27,7 +27,9 @@ def table_costs(candidate: str, trials: pd.DataFrame) -> Iterator[Cost]:
 def run_costs(candidate: str, runs: Iterable[Run]) -> Iterator[Cost]:
     by_host: dict[str, list[RecordingEntry]] = {}
     for run in runs:
-        by_host.setdefault(_host(run), []).extend(run.recordings.values())
+        for entry in run.recordings.values():
+            if not is_relabel(run, entry):
+                by_host.setdefault(_host(run), []).append(entry)
     for host, entries in by_host.items():
         frames, wall_s = sum(entry.frames for entry in entries), sum(entry.labelling_s for entry in entries)
         cpu_s = sum(entry.cpu_s for entry in entries)
@@ -40,6 +42,11 @@ def run_costs(candidate: str, runs: Iterable[Run]) -> Iterator[Cost]:
             peak_memory_mb=max((entry.peak_memory_mb for entry in entries), default=0) or None,
             model_calls=sum(sum(entry.model_calls.values()) for entry in entries),
         )
+
+
+def is_relabel(run: Run, entry: RecordingEntry) -> bool:
+    """Its timings then say what the cache saved, and not what the method costs."""
+    return entry.relabelled or (bool(run.manifest.models) and not any(entry.model_calls.values()))
 
 
 def _host(run: Run) -> str:

@@ -38,6 +38,13 @@ def differences(
                 for name, (our, their) in pairs.items()
                 if (a := figure(our)) is not None and (b := figure(their)) is not None
             }
+            # Two runs on one recording's gaze lose the same frames.
+            if (
+                metric == "invalid_tracking"
+                and not any(gaps.values())
+                and any(one.recording for one in trials[first])
+            ):
+                continue
             # A pair with nothing in common still gets one row, so that the report says so.
             if gaps or (not pairs and metric == "correct"):
                 across = spread(gaps.values())

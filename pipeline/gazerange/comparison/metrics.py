@@ -15,8 +15,9 @@ from gazerange.comparison.results import (
     Session,
     Units,
 )
-from gazerange.comparison.trials import Outcome, Trials
+from gazerange.comparison.trials import Trials
 from gazerange.errors import InputError
+from gazerange.validation.outcomes import Outcome
 from gazerange.validation.rates import Rate
 
 S_PER_HOUR = 3600

@@ -1,28 +1,29 @@
 """Keeping names out of a comparison. A participant is often known only by the wearer's name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from gazerange.comparison.entrants import Entrant
-from gazerange.comparison.sessions import UNITS, Claim
+from gazerange.comparison.candidates import CandidateData
+from gazerange.comparison.sessions import SessionInfo
 from gazerange.errors import InputError
 from gazerange.privacy.key import Key
 from gazerange.privacy.scrubber import Scrubber
-from gazerange.privacy.words import is_code
+from gazerange.privacy.words import is_code, is_neutral
 from gazerange.recordings.discovery import open_recording
 from gazerange.runs.manual import annotators
 
 
-def give_codes(key: Key, sessions: Iterable[Claim], entrants: Sequence[Entrant]) -> None:
+def give_codes(key: Key, sessions: Collection[SessionInfo], candidates: Sequence[CandidateData]) -> None:
     """Enter in the key everyone whom the study's own sentences might name."""
-    claims = list(sessions)
-    for unit in UNITS:
-        for name in sorted({getattr(claim, unit) for claim in claims}):
+    for unit in ("participant", "device"):
+        for name in sorted({getattr(info, unit) for info in sessions}):
             key.code(unit, name)
+    for name in sorted({info.session for info in sessions}):
+        session_code(key, name)
     participants: dict[Path, str] = {}
-    for run in (run for entrant in entrants for run in entrant.runs):
+    for run in (run for candidate in candidates for run in candidate.runs):
         participants |= {entry.path: entry.participant for entry in run.recordings.values()}
         for annotator in annotators(run):
             key.code("annotator", annotator)
@@ -34,16 +35,21 @@ def give_codes(key: Key, sessions: Iterable[Claim], entrants: Sequence[Entrant])
                 key.add("wearer", open_recording(path).wearer or "", code)
 
 
-def without_names(entrants: Sequence[Entrant], scrubber: Scrubber) -> list[Entrant]:
-    renamed: dict[str, Entrant] = {}
-    for number, entrant in enumerate(entrants, 1):
-        name = scrubber.scrubbed(entrant.candidate.name)
+def session_code(key: Key, session: str) -> str:
+    """One that is named only by ids and words of study design, such as P01_indoor, keeps its name."""
+    return session if is_neutral(session) else key.code("session", session)
+
+
+def without_names(candidates: Sequence[CandidateData], scrubber: Scrubber) -> list[CandidateData]:
+    renamed: dict[str, CandidateData] = {}
+    for number, candidate in enumerate(candidates, 1):
+        name = scrubber.scrubbed(candidate.provenance.name)
         if name in renamed:
             name = f"{name} ({number})"
         costs = [
             cost.model_copy(update={"candidate": name, "host": scrubber.scrubbed(cost.host)})
-            for cost in entrant.costs
+            for cost in candidate.costs
         ]
-        candidate = entrant.candidate.model_copy(update={"name": name})
-        renamed[name] = replace(entrant, candidate=candidate, costs=costs)
+        provenance = candidate.provenance.model_copy(update={"name": name})
+        renamed[name] = replace(candidate, provenance=provenance, costs=costs)
     return list(renamed.values())

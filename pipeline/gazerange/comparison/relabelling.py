@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gazerange.comparison.run_recordings import FRAME_COLUMNS, Labelled
+from gazerange.comparison.run_recordings import RunRecording
 from gazerange.errors import GazerangeError, InputError
 from gazerange.labelling import batch
 from gazerange.progress import silent
 from gazerange.runner import Piece, Result, Runner
 from gazerange.runs.run import Run
 from gazerange.sources.phrases import STORED_MIN_SCORE
+from gazerange.validation.run_labels import RunLabels
 
 
 class _StoreOnly(Runner):
@@ -30,7 +31,7 @@ def keeps_weaker_detections(run: Run) -> bool:
     return bool(manifest.detections) or (manifest.method == "paper" and manifest.scene.rule == "objects")
 
 
-def at_box_threshold(one: Labelled, threshold: float) -> Labelled:
+def at_box_threshold(one: RunRecording, threshold: float) -> RunRecording:
     """The recording labelled again in a scratch folder, with its run's own pins. The run stays as it is."""
     manifest = one.run.manifest.model_copy(deep=True)
     lowest = STORED_MIN_SCORE if manifest.models else 0
@@ -52,7 +53,7 @@ def at_box_threshold(one: Labelled, threshold: float) -> Labelled:
             raise InputError(
                 f"{one.run.folder}: the inputs of '{one.name}' have changed. Label the run again."
             )
-        return replace(one, frames=again.frame_labels(one.name, *FRAME_COLUMNS))
+        return replace(one, labels=RunLabels.read(again, one.name, None, "score"))
 
 
 def _label_quietly(run: Run) -> None:

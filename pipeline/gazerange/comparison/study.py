@@ -6,14 +6,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from gazerange.comparison import caveats
+from gazerange.comparison.candidates import CandidateData, all_sessions, load_candidates
 from gazerange.comparison.differences import differences
 from gazerange.comparison.display import write_page
-from gazerange.comparison.entrants import Entrant, all_claims, load_entrants
 from gazerange.comparison.metrics import results
-from gazerange.comparison.names import give_codes, without_names
+from gazerange.comparison.names import give_codes, session_code, without_names
 from gazerange.comparison.plan import SPLITS, Plan, load_plan
 from gazerange.comparison.results import Comparison, Protocol, Session
-from gazerange.comparison.sessions import Claim, settle_sessions
+from gazerange.comparison.sessions import SessionInfo, merge_sessions
 from gazerange.comparison.sweep import tune
 from gazerange.errors import InputError
 from gazerange.files import sha256_of, write_text
@@ -36,15 +36,15 @@ def compare(study: str | Path, out: str | Path | None = None) -> Comparison:
     check_output(folder / "comparison.html", is_report)
     # Beside the study, which holds the names already, and not in the folder that gets shared.
     key = Key(study.with_name(f"{study.stem}-key.csv"))
-    entrants = load_entrants(plan, study)
+    candidates = load_candidates(plan, study)
     try:
-        settled = settle_sessions(all_claims(entrants, plan), plan)
+        merged = merge_sessions(all_sessions(candidates, plan), plan)
     except InputError as error:
         raise InputError(f"{study}: {error}") from None
-    give_codes(key, settled.values(), entrants)
+    give_codes(key, merged.values(), candidates)
     names = key.scrubber()
-    entrants = without_names(entrants, names)
-    result = _comparison(plan, entrants, _sessions(settled, entrants, key, names), names, sha256_of(study))
+    candidates = without_names(candidates, names)
+    result = _comparison(plan, candidates, _sessions(merged, candidates, key, names), names, sha256_of(study))
 
     key_path = key.save()
     write_text(folder / "comparison.json", result.model_dump_json(indent=2) + "\n")
@@ -57,17 +57,17 @@ def compare(study: str | Path, out: str | Path | None = None) -> Comparison:
 
 def _comparison(
     plan: Plan,
-    entrants: Sequence[Entrant],
+    candidates: Sequence[CandidateData],
     sessions: Mapping[str, Session],
     names: Scrubber,
     study_sha256: str,
 ) -> Comparison:
     tunings, frozen = [], {}
-    for entrant in entrants:
-        frozen[entrant.candidate.name] = entrant.trials
-        if entrant.thresholds:
-            tunings.append(tuning := tune(entrant, sessions, plan))
-            frozen[tuning.candidate] = entrant.at_threshold(entrant.trials, tuning.frozen_at)
+    for candidate in candidates:
+        frozen[candidate.provenance.name] = candidate.trials
+        if candidate.thresholds:
+            tunings.append(tuning := tune(candidate, sessions, plan))
+            frozen[tuning.candidate] = candidate.at_threshold(candidate.trials, tuning.frozen_at)
     sides = {
         split: {
             name: [one for one in own if sessions[one.session].split == split] for name, own in frozen.items()
@@ -78,14 +78,14 @@ def _comparison(
     scored = {session.session: session for session in sessions.values() if session.candidates}
     result = Comparison(
         question=names.scrubbed(plan.question),
-        candidates=[entrant.candidate for entrant in entrants],
+        candidates=[candidate.provenance for candidate in candidates],
         sessions=[scored[name] for name in sorted(scored, key=lambda name: (len(name), name))],
         development_only="evaluation" not in sides,
         metrics={
             split: {name: results(own, sessions, plan) for name, own in side.items() if own}
             for split, side in sides.items()
         },
-        costs=[cost for entrant in entrants for cost in entrant.costs],
+        costs=[cost for candidate in candidates for cost in candidate.costs],
         differences=[
             gap for split, side in sides.items() for gap in differences(side, split, sessions, plan)
         ],
@@ -104,23 +104,23 @@ def _comparison(
         non_claims=[*map(names.scrubbed, plan.non_claims), *caveats.STANDING_NON_CLAIMS],
     )
     result.negative_and_null_results = list(caveats.null_results(result))
-    result.limitations += caveats.limitations(result, entrants)
+    result.limitations += caveats.limitations(result, candidates)
     return result
 
 
 def _sessions(
-    settled: Mapping[str, Claim], entrants: Sequence[Entrant], key: Key, names: Scrubber
+    merged: Mapping[str, SessionInfo], candidates: Sequence[CandidateData], key: Key, names: Scrubber
 ) -> dict[str, Session]:
-    taken = {one.candidate.name: {settled[trials.session] for trials in one.trials} for one in entrants}
+    taken = {one.provenance.name: {merged[trials.session] for trials in one.trials} for one in candidates}
     return {
         spelling: Session(
-            session=key.code("session", claim.session),
-            participant=key.code("participant", claim.participant),
-            device=key.code("device", claim.device) or None,
-            split=claim.split or "evaluation",
-            gave_examples=claim.gave_examples,
-            conditions=names.scrubbed(claim.conditions),
-            candidates=[name for name, own in taken.items() if claim in own],
+            session=session_code(key, info.session),
+            participant=key.code("participant", info.participant),
+            device=key.code("device", info.device) or None,
+            split=info.split or "evaluation",
+            gave_examples=info.gave_examples,
+            conditions=names.scrubbed(info.conditions),
+            candidates=[name for name, own in taken.items() if info in own],
         )
-        for spelling, claim in settled.items()
+        for spelling, info in merged.items()
     }

@@ -8,11 +8,12 @@ import pandas as pd
 
 from gazerange.comparison.geometry import angular_error_deg
 from gazerange.comparison.plan import SPLITS, CandidatePlan, Geometry, Plan
-from gazerange.comparison.sessions import Claim
-from gazerange.comparison.trials import Outcome, Trials, outcomes, reacquisition_s
+from gazerange.comparison.sessions import SessionInfo
+from gazerange.comparison.trials import Trials, reacquisition_s
 from gazerange.errors import InputError, suggestion
 from gazerange.recordings.names import comparable
 from gazerange.tables import Column, read_table
+from gazerange.validation.outcomes import Outcome, outcomes
 from gazerange.validation.rating_tables import refuse_summary_row
 
 TEXTS = (
@@ -54,7 +55,7 @@ def read_trial_table(candidate: CandidatePlan, study: Path) -> pd.DataFrame:
     return table
 
 
-def table_claims(table: pd.DataFrame, plan: Plan) -> Iterator[Claim]:
+def table_sessions(table: pd.DataFrame, plan: Plan) -> Iterator[SessionInfo]:
     described = {comparable(session.id): session for session in plan.sessions if session.participant}
     rows = table[["session", "participant", "device", "split"]].drop_duplicates()
     for session, participant, device, split in rows.itertuples(index=False):
@@ -62,7 +63,9 @@ def table_claims(table: pd.DataFrame, plan: Plan) -> Iterator[Claim]:
             raise InputError(
                 f"session '{session}' has no participant. Give one in the table or in [[sessions]]."
             )
-        yield Claim(session, participant or described[comparable(session)].participant, device, split or None)
+        yield SessionInfo(
+            session, participant or described[comparable(session)].participant, device, split or None
+        )
 
 
 def table_trials(table: pd.DataFrame, plan: Plan, study: Path) -> list[Trials]:
@@ -96,7 +99,7 @@ def _read(path: Path, host: str) -> pd.DataFrame:
     derived = np.where(is_lost, Outcome.INVALID, Outcome.POINT_ONLY)
     target, selected = (table[name].mask(table[name].isin(NOTHING), "") for name in ("target", "selected"))
     if has_choices:
-        derived = outcomes((target == selected).to_numpy(), (selected != "").to_numpy(), is_lost)
+        derived = outcomes(target.to_numpy(), selected.to_numpy(), nothing="", is_lost=is_lost)
     else:
         derived[table[list(POINTS)].isna().all(axis=1)] = NO_TRIAL
         says_nothing = (derived == NO_TRIAL) & (table["outcome"] == "") & table["exposure_s"].isna()

@@ -1,19 +1,11 @@
 """The one form in which every candidate is scored. A run's trial is a frame with a manual label."""
 
 from dataclasses import dataclass, replace
-from enum import IntEnum
 
 import numpy as np
 
 from gazerange.arrays import Bools, Floats, Ints
-
-
-class Outcome(IntEnum):
-    CORRECT = 0
-    WRONG = 1
-    ABSTAINED = 2
-    INVALID = 3  # tracking was lost
-    POINT_ONLY = 4  # gaze was measured, but nothing was to be chosen
+from gazerange.validation.outcomes import Outcome
 
 
 @dataclass(frozen=True)
@@ -45,12 +37,6 @@ class Trials:
         dropped = (self.outcome <= Outcome.WRONG) & (self.score < threshold)
         without_choice = np.where(self.no_target, Outcome.CORRECT, Outcome.ABSTAINED)
         return replace(self, outcome=np.where(dropped, without_choice, self.outcome))
-
-
-def outcomes(is_right: Bools, has_chosen: Bools, is_lost: Bools) -> Ints:
-    return np.select(
-        [is_lost, is_right, has_chosen], [Outcome.INVALID, Outcome.CORRECT, Outcome.WRONG], Outcome.ABSTAINED
-    )
 
 
 def reacquisition_s(time_s: Floats, is_lost: Bools) -> Floats:

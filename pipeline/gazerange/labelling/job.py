@@ -105,6 +105,7 @@ class RecordingJob:
         report(0.0)
         kept = fixations_to_keep(earlier, self.name, self.recording, self.hashes)
         executor, entry, labels = executor_for(self.run, runner, report), self.entry, source.scene.labels
+        self._note_earlier_work()
         inputs = Inputs(self.recording, self.video, executor, self.detections)
         self._choose_fixations(find_fixations(inputs), kept)
         read_corrections(self.run.folder, self.name, self.fixations, labels)  # a fault in them is found now
@@ -119,6 +120,13 @@ class RecordingJob:
         entry.labels = {label: int(by_label.get(label, 0)) for label in labels}
         entry.unassigned = {reason: int(by_reason[reason]) for reason in REASONS if reason in by_reason}
         self._record_cost(executor, time.perf_counter() - start_s, time.process_time() - start_cpu_s)
+
+    def _note_earlier_work(self) -> None:
+        """Marked in the cache, which also outlives an interrupted labelling and may serve several runs."""
+        if self.video:
+            key = ["labelling began", self.video.sha256]
+            self.entry.relabelled = self.run.cache.get(key) is not None
+            self.run.cache.put(key, True)
 
     def _record_cost(self, executor: Executor, wall_s: float, cpu_s: float) -> None:
         entry, cost = self.entry, executor.statistics

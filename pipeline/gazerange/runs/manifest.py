@@ -60,6 +60,7 @@ class RecordingEntry(BaseModel):
     vergence: VergenceFit | None = None
     warnings: list[str] = []
     model_calls: dict[str, int] = {}  # made by the latest labelling; 0 where the store had the answer
+    relabelled: bool = False  # the store held earlier work on this video, so the timings are too low
     labelling_s: float = 0.0  # without start-up and loading models
     model_loading_s: float = 0.0
     cpu_s: float = 0.0  # of `labelling_s`, over all cores and workers

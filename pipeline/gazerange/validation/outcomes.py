@@ -18,7 +18,9 @@ class Outcome(IntEnum):
     POINT_ONLY = 4  # gaze was measured, but nothing was to be chosen
 
 
-def outcomes(target: Ints, chosen: Ints, nothing: int | str, is_lost: Bools | bool = False) -> Ints:
+def outcomes(
+    target: np.ndarray, chosen: np.ndarray, nothing: int | str, is_lost: Bools | bool = False
+) -> Ints:
     """`nothing` stands for no target, or no choice. Choosing nothing is correct where there is no target."""
     return np.select(
         [is_lost, chosen == target, chosen != nothing],

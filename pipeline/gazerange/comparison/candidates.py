@@ -11,10 +11,10 @@ from gazerange.comparison.plan import CandidatePlan, Plan
 from gazerange.comparison.provenance import run_provenance, table_provenance
 from gazerange.comparison.relabelling import at_box_threshold, keeps_weaker_detections
 from gazerange.comparison.results import Candidate, Cost
-from gazerange.comparison.run_recordings import Labelled, Scorable, labelled_in, scorable_recordings
+from gazerange.comparison.run_recordings import GroundTruth, RunRecording, ground_truths, recordings_in
 from gazerange.comparison.run_trials import run_trials
-from gazerange.comparison.sessions import Claim
-from gazerange.comparison.trial_tables import read_trial_table, table_claims, table_trials, validation_rows
+from gazerange.comparison.sessions import SessionInfo
+from gazerange.comparison.trial_tables import read_trial_table, table_sessions, table_trials, validation_rows
 from gazerange.comparison.trials import Trials
 from gazerange.errors import InputError, suggestion
 from gazerange.recordings.names import comparable
@@ -22,24 +22,25 @@ from gazerange.runs.run import Run
 
 
 @dataclass(frozen=True)
-class Entrant:
-    candidate: Candidate
-    claims: list[Claim]
+class CandidateData:
+    provenance: Candidate
+    sessions: list[SessionInfo]
     trials: list[Trials]
     costs: list[Cost]
     thresholds: list[float]
     setting: str  # what a threshold applies to
     at_threshold: Callable[[list[Trials], float], list[Trials]]
     unscored_recordings: int = 0
+    taught_frames: int = 0  # with a manual label, and left out
     runs: Sequence[Run] = ()
 
 
-def load_entrants(plan: Plan, study: Path) -> list[Entrant]:
+def load_candidates(plan: Plan, study: Path) -> list[CandidateData]:
     runs = {
         one.name: [Run.open(study.parent / path) for path in one.runs] for one in plan.candidates if one.runs
     }
-    labelled = {name: labelled_in(own) for name, own in runs.items()}
-    scorable = scorable_recordings([one for own in labelled.values() for one in own.values()], plan, study)
+    labelled = {name: recordings_in(own) for name, own in runs.items()}
+    truths = ground_truths([one for own in labelled.values() for one in own.values()], plan, study)
     for name, own in labelled.items():
         others = {key for other, theirs in labelled.items() if other != name for key in theirs}
         if others and others.isdisjoint(own):
@@ -48,26 +49,26 @@ def load_entrants(plan: Plan, study: Path) -> list[Entrant]:
                 "A recording must have the same video, folder name and participant in each run."
             )
     return [
-        _from_runs(one, runs[one.name], labelled[one.name], scorable)
+        _from_runs(one, runs[one.name], labelled[one.name], truths)
         if one.runs
         else _from_tables(one, plan, study)
         for one in plan.candidates
     ]
 
 
-def all_claims(entrants: list[Entrant], plan: Plan) -> list[Claim]:
+def all_sessions(candidates: list[CandidateData], plan: Plan) -> list[SessionInfo]:
     """What the candidates' data say of each session, and then what the study file says."""
-    claims = [claim for entrant in entrants for claim in entrant.claims]
-    known = {comparable(claim.session): claim for claim in claims}
+    infos = [info for candidate in candidates for info in candidate.sessions]
+    known = {comparable(info.session): info for info in infos}
     for session in plan.sessions:
         if session.recording:
             continue
         if not (own := known.get(comparable(session.id))):
-            ids = [claim.session for claim in known.values()]
+            ids = [info.session for info in known.values()]
             raise InputError(f"no candidate has the session '{session.id}'. {suggestion(session.id, ids)}")
         participant = session.participant or own.participant
-        claims.append(Claim(session.id, participant, session.device, session.split, session.conditions))
-    return claims
+        infos.append(SessionInfo(session.id, participant, session.device, session.split, session.conditions))
+    return infos
 
 
 def _cut(trials: list[Trials], threshold: float) -> list[Trials]:
@@ -79,13 +80,13 @@ def _check_scores(candidate: CandidatePlan, trials: list[Trials]) -> None:
         raise InputError(f"'{candidate.name}' has no `score` values for its thresholds to apply to.")
 
 
-def _from_tables(candidate: CandidatePlan, plan: Plan, study: Path) -> Entrant:
+def _from_tables(candidate: CandidatePlan, plan: Plan, study: Path) -> CandidateData:
     table = read_trial_table(candidate, study)
     trials = table_trials(table, plan, study)
     _check_scores(candidate, trials)
-    return Entrant(
-        candidate=table_provenance(candidate),
-        claims=list(table_claims(table, plan)),
+    return CandidateData(
+        provenance=table_provenance(candidate),
+        sessions=list(table_sessions(table, plan)),
         trials=trials,
         costs=list(table_costs(candidate.name, validation_rows(table))),
         thresholds=candidate.thresholds,
@@ -97,12 +98,10 @@ def _from_tables(candidate: CandidatePlan, plan: Plan, study: Path) -> Entrant:
 def _from_runs(
     candidate: CandidatePlan,
     runs: list[Run],
-    labelled: Mapping[str, Labelled],
-    scorable: Mapping[str, Scorable],
-) -> Entrant:
-    trials = [
-        run_trials(one, scorable[key]) for key, one in labelled.items() if scorable[key].manual is not None
-    ]
+    labelled: Mapping[str, RunRecording],
+    truths: Mapping[str, GroundTruth],
+) -> CandidateData:
+    trials = [run_trials(one, truths[key]) for key, one in labelled.items() if truths[key].manual is not None]
     if not trials:
         raise InputError(
             f"'{candidate.name}': none of its recordings has manual labels. Annotate one of the runs, "
@@ -111,19 +110,20 @@ def _from_runs(
 
     def relabelled(some: list[Trials], threshold: float) -> list[Trials]:
         again = (at_box_threshold(labelled[one.recording], threshold) for one in some)
-        return [run_trials(one, scorable[one.key]) for one in again]
+        return [run_trials(one, truths[one.key]) for one in again]
 
     from_store = all(map(keeps_weaker_detections, runs))
     if not from_store:
         _check_scores(candidate, trials)
-    return Entrant(
-        candidate=run_provenance(candidate, runs),
-        claims=[scorable[key].claim for key in labelled],
+    return CandidateData(
+        provenance=run_provenance(candidate, runs),
+        sessions=[truths[key].session for key in labelled],
         trials=trials,
         costs=list(run_costs(candidate.name, runs)),
         thresholds=candidate.thresholds,
         setting="box_threshold" if from_store else "lowest score",
         at_threshold=relabelled if from_store else _cut,
         unscored_recordings=len(labelled) - len(trials),
+        taught_frames=sum(truths[key].taught_frames for key in labelled),
         runs=runs,
     )
