@@ -6,21 +6,34 @@ from pathlib import Path
 
 import pandas as pd
 from filelock import FileLock
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gazerange.errors import InputError
 from gazerange.labels import Labels
-from gazerange.runs.manual import manual_labels, read_fixation_choices, write_fixation_choices
+from gazerange.runs.decisions import Decision, read_decisions, write_decisions
+from gazerange.runs.manual import manual_labels
 from gazerange_annotate.worklist import span_of
 
 LOCK_NAME = ".choices.lock"  # not the run's own lock, which labelling holds for hours
+YEAR_2200_MS = 7_258_118_400_000
 
 
-class Choice(BaseModel):
+class SavedChoice(BaseModel):
     recording: str
     fixation_id: int
+    label: str  # empty for a correction that is undone
+    object: str = ""
+    time: int = Field(default=0, ge=0, lt=YEAR_2200_MS)  # ms since 1970; the first release's packs give none
+
+
+class Choice(SavedChoice):
     span: str
-    label: str
+    accepts: bool = False  # the reviewer took the label from the page, not from the picture
+
+
+class Outcome(BaseModel):
+    replaced: int = 0  # earlier labels that were changed
+    outdated: int = 0  # choices that were left out, since a later one differs
 
 
 @dataclass(frozen=True)
@@ -31,12 +44,46 @@ class ChoiceFiles:
     path_of: Callable[[str], Path]
     fixations: dict[str, pd.DataFrame]  # both by recording
     labels: Labels
+    are_corrections: bool = False
 
-    def rows(self) -> list[tuple[str, int, str]]:
-        """The recording, fixation id and label of all that is saved."""
-        return [(name, key, label) for name in self.fixations for key, label in self._read(name).items()]
+    def rows(self) -> list[SavedChoice]:
+        return [
+            SavedChoice(recording=name, fixation_id=key, label=one.label, object=one.object, time=one.time_ms)
+            for name in self.fixations
+            for key, one in self._read(name).items()
+        ]
 
-    def belongs(self, choice: Choice) -> bool:
+    def save(self, choices: Iterable[Choice], source: str) -> Outcome:
+        """Add to the files, once every choice is known to belong to the run. The later decision wins."""
+        by_recording: dict[str, list[Choice]] = {}
+        for choice in choices:
+            self._check(choice, source)
+            by_recording.setdefault(choice.recording, []).append(choice)
+        outcome = Outcome()
+        with FileLock(self.run_folder / LOCK_NAME):
+            # Every file is read first, so that a faulty one stops an import before anything changes.
+            saved = {name: self._read(name) for name in by_recording}
+            for name, decisions in saved.items():
+                for choice in by_recording[name]:
+                    _merge(choice, decisions, outcome)
+                write_decisions(self.path_of(name), decisions, self.fixations[name], self.are_corrections)
+        return outcome
+
+    def _check(self, choice: Choice, source: str) -> None:
+        if not self._belongs(choice):
+            raise InputError(
+                f"{source}: the run has no fixation {choice.fixation_id} of '{choice.recording}' at that "
+                "time. These labels were made for another run, or for other fixations."
+            )
+        answers = manual_labels(self.labels)
+        is_undo = self.are_corrections and not choice.label
+        if choice.label not in answers and not is_undo:
+            raise InputError(
+                f"{source}: the run has no label '{choice.label}', only {', '.join(answers)}. "
+                "These labels were made for another scene."
+            )
+
+    def _belongs(self, choice: Choice) -> bool:
         """Whether it is about one of the run's fixations, at the same time."""
         if (table := self.fixations.get(choice.recording)) is None:
             return False
@@ -44,28 +91,16 @@ class ChoiceFiles:
         starts, ends = table["start_timestamp"].to_numpy()[rows], table["end_timestamp"].to_numpy()[rows]
         return choice.span in map(span_of, starts, ends)
 
-    def save(self, choices: Iterable[Choice], source: str) -> None:
-        """Add to the files, once every choice is known to belong to the run."""
-        answers = manual_labels(self.labels)
-        labels: dict[str, dict[int, str]] = {}
-        for choice in choices:
-            if not self.belongs(choice):
-                raise InputError(
-                    f"{source}: the run has no fixation {choice.fixation_id} of '{choice.recording}' at that "
-                    "time. These labels were made for another run, or for other fixations."
-                )
-            if choice.label not in answers:
-                raise InputError(
-                    f"{source}: the run has no label '{choice.label}', only {', '.join(answers)}. "
-                    "These labels were made for another scene."
-                )
-            labels.setdefault(choice.recording, {})[choice.fixation_id] = choice.label
-        with FileLock(self.run_folder / LOCK_NAME):
-            # Every file is read first, so that a faulty one stops an import before anything changes.
-            merged = {name: self._read(name) | new for name, new in labels.items()}
-            for name, its_labels in merged.items():
-                write_fixation_choices(self.path_of(name), its_labels, self.fixations[name])
+    def _read(self, name: str) -> dict[int, Decision]:
+        return read_decisions(self.path_of(name), self.fixations[name], self.labels)
 
-    def _read(self, name: str) -> dict[int, str]:
-        path = self.path_of(name)
-        return read_fixation_choices(path, self.fixations[name], self.labels) if path.exists() else {}
+
+def _merge(choice: Choice, decisions: dict[int, Decision], outcome: Outcome) -> None:
+    """On a tie the file's label stays: it is the same decision, or else someone has retyped it."""
+    saved = decisions.get(choice.fixation_id)
+    differs = saved is not None and (saved.label, saved.object) != (choice.label, choice.object)
+    if saved is None or choice.time > saved.time_ms:
+        decisions[choice.fixation_id] = Decision(choice.label, choice.object, choice.time)
+        outcome.replaced += differs
+    else:
+        outcome.outdated += differs

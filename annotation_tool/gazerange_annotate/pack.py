@@ -15,15 +15,16 @@ from gazerange.files import read_text
 from gazerange.labels import are_distances
 from gazerange.outputs import refuse_inside_recording
 from gazerange.progress import Progress
+from gazerange.runs.decisions import saved_at_ms
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
-from gazerange_annotate.choices import Choice
-from gazerange_annotate.pack_codes import recording_codes, scrubbed_hints
+from gazerange_annotate.choices import Choice, ChoiceFiles, SavedChoice
+from gazerange_annotate.pack_codes import recording_codes, scrubbed_texts, with_names
 from gazerange_annotate.pictures import encode, pictures_of
 from gazerange_annotate.server import STATIC
 from gazerange_annotate.worklist import Worklist
 
-SHARED_FILES = ("style.css", "coding.css", "common.js", "coding.js", "viewer.js")
+SHARED_FILES = ("style.css", "coding.css", "common.js", "coding.js", "coding_view.js", "viewer.js", "walk.js")
 MAX_PACKED_FIXATIONS = 50_000  # a browser's storage holds the labels of twice as many
 MAX_RETURNED_BYTES = 100_000_000
 
@@ -41,7 +42,7 @@ def check_pack_folder(folder: Path) -> None:
 
 
 def write_pack(
-    run: Run, worklist: Worklist, saved: list[tuple[str, int, str]], folder: Path, progress: Progress
+    run: Run, worklist: Worklist, saved: list[SavedChoice], folder: Path, progress: Progress
 ) -> None:
     """The live page's own files, with a store that needs no server. It appears whole or not at all."""
     job = worklist.job
@@ -67,7 +68,7 @@ def write_pack(
             entry.rename(folder / entry.name)
 
 
-def _contents(run: Run, worklist: Worklist, saved: list[tuple[str, int, str]]) -> dict[str, object]:
+def _contents(run: Run, worklist: Worklist, saved: list[SavedChoice]) -> dict[str, object]:
     job, code_of = worklist.job, recording_codes(run, worklist)
     # The browser keeps labels by position, so other fixations or labels must have another id.
     fixations = [(item.recording, item.fixation_id, item.span) for item in job.items]
@@ -75,12 +76,14 @@ def _contents(run: Run, worklist: Worklist, saved: list[tuple[str, int, str]]) -
     listing = json.dumps([job.id, *fixations, *own_labels])
     coded = {
         "id": hashlib.sha256(listing.encode()).hexdigest()[:12],
-        "hints": scrubbed_hints(run, worklist),
+        **scrubbed_texts(run, worklist),
+        "next_step": "",  # both name the researcher's folders
+        "left_out": "",
         "items": [item.model_copy(update={"recording": code_of[item.recording]}) for item in job.items],
     }
     return {
         "job": job.model_copy(update=coded).model_dump(exclude_defaults=True),
-        "saved": [(code_of[name], fixation_id, label) for name, fixation_id, label in saved],
+        "saved": [row.model_dump() | {"recording": code_of[row.recording]} for row in saved],
         "recordings": list(code_of.values()),
     }
 
@@ -97,8 +100,8 @@ def _write_pictures(worklist: Worklist, folder: Path, progress: Progress) -> Non
             progress("Packing pictures", done, len(items))
 
 
-def read_returned(path: Path, annotator: str) -> list[Choice]:
-    """The labels in the file that a pack's Download button gave."""
+def read_returned(run: Run, path: Path, annotator: str, files: ChoiceFiles) -> list[Choice]:
+    """The labels in the file that a pack's Download button gave, each with a time."""
     not_ours = InputError(f"{path}: not a file from a pack's 'Download labels' button, or damaged.")
     if path.is_file() and path.stat().st_size > MAX_RETURNED_BYTES:
         raise not_ours
@@ -108,4 +111,14 @@ def read_returned(path: Path, annotator: str) -> list[Choice]:
         raise not_ours from None
     if returned.annotator.casefold() != annotator.casefold():
         raise InputError(f"{path}: these are the labels of '{returned.annotator}', not of '{annotator}'.")
-    return returned.labels
+    if not returned.labels:
+        raise InputError(f"{path}: it holds no labels.")
+    choices = with_names(run, returned.labels, str(path))
+    if any(choice.time for choice in choices):
+        return choices
+    # The first release's packs give no times. Each download holds all of the coder's labels so far, so one
+    # that lacks some which are saved is an earlier one, whatever an email has done to the file's date.
+    given = {(choice.recording, choice.fixation_id) for choice in choices}
+    is_earlier = any((row.recording, row.fixation_id) not in given for row in files.rows())
+    time_ms = 0 if is_earlier else saved_at_ms(path)
+    return [choice.model_copy(update={"time": time_ms}) for choice in choices]

@@ -24,14 +24,17 @@ def recording_codes(run: Run, worklist: Worklist) -> dict[str, str]:
     return codes
 
 
-def scrubbed_hints(run: Run, worklist: Worklist) -> dict[str, str]:
-    """A scene's objects may be called after people."""
+def scrubbed_texts(run: Run, worklist: Worklist) -> dict[str, object]:
+    """The job's hints and instructions. A scene's objects may be called after people."""
     # A participant who is known only by a folder's name, such as `desk`, is no word of the scene.
     people = [entry.participant for name, entry in run.recordings.items() if entry.participant != name]
     people += [source.wearer for source in worklist.sources.values() if source.wearer]
     scrubber = Scrubber(dict.fromkeys(people, SEVERAL))
     refuse_personal_labels(run, scrubber, "Rename the label, or annotate without --pack.")
-    return {label: scrubber.scrubbed(hint) for label, hint in worklist.job.hints.items()}
+    return {
+        "hints": {label: scrubber.scrubbed(hint) for label, hint in worklist.job.hints.items()},
+        "instructions": scrubber.scrubbed(worklist.job.instructions),
+    }
 
 
 def with_names(run: Run, choices: list[Choice], source: str) -> list[Choice]:

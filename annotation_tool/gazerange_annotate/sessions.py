@@ -1,11 +1,10 @@
 """`annotate` and `review`: one page, blind for validation or sighted for corrections."""
 
+import logging
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from gazerange.errors import InputError
 from gazerange.progress import Progress, silent
@@ -13,22 +12,31 @@ from gazerange.runs.corrections import CORRECTIONS_FOLDER, corrections_path
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manual import check_annotator_name, manual_path
 from gazerange.runs.run import Run
-from gazerange_annotate.choices import ChoiceFiles
-from gazerange_annotate.coding_app import coding_app
+from gazerange_annotate.choices import ChoiceFiles, Outcome
+from gazerange_annotate.coding_app import add_learning, coding_app
+from gazerange_annotate.current_work import Session, Work
+from gazerange_annotate.hints import keep_instructions
 from gazerange_annotate.pack import check_pack_folder, read_returned, write_pack
-from gazerange_annotate.pack_codes import with_names
-from gazerange_annotate.pictures import PictureCache
 from gazerange_annotate.sample import shared_sample
 from gazerange_annotate.server import Announce, serve
-from gazerange_annotate.table_keeper import keeping_tables
+from gazerange_annotate.table_writer import background_table_writer
 from gazerange_annotate.worklist import Worklist, annotation_worklist, review_worklist
 
+log = logging.getLogger("gazerange.annotate")
 
-class Tally(BaseModel):
+
+class LabelCounts(Outcome):
     folder: Path  # of the labels, or of the pack that was written
     fixations: int  # to be labelled, or in the imported file
-    labelled: int
-    replaced: int = 0  # earlier labels that an import changed
+    labelled: int  # skips included
+    skipped: int
+    next_step: str = ""
+
+    def summary(self, done: str) -> str:
+        return (
+            f"{self.labelled - self.skipped:,} of {self.fixations:,} fixations are {done} and "
+            f"{self.skipped:,} skipped, in {self.folder}.\n{self.next_step}"
+        )
 
 
 def annotate(
@@ -38,92 +46,109 @@ def annotate(
     participants: int | None = None,
     fixations: int | None = None,
     seed: int = 0,
+    instructions: str | Path | None = None,
     pack: str | Path | None = None,
     import_file: str | Path | None = None,
     port: int | None = None,
     browser: bool = True,
     announce: Announce = print,
     progress: Progress = silent,
-) -> Tally:
-    """Serve the blind labelling page until interrupted; or write it as a pack, or import a pack's labels."""
+) -> LabelCounts:
+    """Serve the blind labelling page until interrupted; or write it as a pack, or import a pack's labels.
+
+    `instructions` is a text file, which the run keeps for every annotator.
+    """
     run, annotator = Run.open(run), check_annotator_name(annotator)
     if import_file is not None:
-        if pack is not None or participants is not None or fixations is not None:
-            raise InputError("--import goes alone: leave out --pack, --participants and --fixations.")
+        if any(given is not None for given in (pack, participants, fixations, instructions)):
+            raise InputError("--import goes alone: leave out --pack, --instructions and the sample's sizes.")
         return _import_labels(run, annotator, Path(import_file))
     if pack is not None:
         check_pack_folder(Path(pack))
-    worklist = annotation_worklist(
-        run, annotator, shared_sample(run, participants, fixations, seed), progress
-    )
-    files = _files(run, worklist, partial(manual_path, run, annotator))
+    if instructions is not None:
+        keep_instructions(run, Path(instructions))
+    shared_sample(run, participants, fixations, seed)
+
+    def open_work(run: Run, progress: Progress) -> Work:
+        worklist = annotation_worklist(run, annotator, shared_sample(run, None, None, seed), progress)
+        return Work(worklist, _files(run, worklist, partial(manual_path, run, annotator)))
+
     if pack is not None:
-        write_pack(run, worklist, files.rows(), Path(pack).resolve(), progress)
-        return _tally(worklist, files, Path(pack).resolve())
-    _serve(worklist, files, lambda: None, port, browser, announce)
-    return _tally(worklist, files, files.path_of(worklist.job.items[0].recording).parent)
+        work = open_work(run, progress)
+        _warn_of_gaps(work.worklist)
+        write_pack(run, work.worklist, work.files.rows(), Path(pack).resolve(), progress)
+        return _counts(work, Path(pack).resolve())
+    with closing(Session(run, open_work, progress)) as session:
+        _warn_of_gaps(session.work.worklist)
+        serve(coding_app(session, lambda: None), session.work.worklist.job.id, port, browser, announce)
+    return _counts(session.work, manual_path(run, annotator, next(iter(run.recordings))).parent)
 
 
 def review(
     run: str | Path | Run,
     *,
+    scene: str | Path | None = None,
     port: int | None = None,
     browser: bool = True,
     announce: Announce = print,
     progress: Progress = silent,
-) -> Tally:
-    """Serve the page for correcting automatic labels, the most doubtful first, until interrupted."""
-    run = Run.open(run)
-    with keeping_tables(run) as on_save:
+) -> LabelCounts:
+    """Serve the page for correcting automatic labels, the most doubtful first, until interrupted.
+
+    `scene` is as for `gazerange.learn`, which the page has a button for.
+    """
+
+    def open_work(run: Run, progress: Progress) -> Work:
         worklist = review_worklist(run, progress)
-        files = _files(run, worklist, partial(corrections_path, run.folder))
-        _serve(worklist, files, on_save, port, browser, announce)
-    return _tally(worklist, files, run.folder / CORRECTIONS_FOLDER)
+        return Work(worklist, _files(run, worklist, partial(corrections_path, run.folder)))
+
+    run = Run.open(run)
+    with background_table_writer(run) as on_save, closing(Session(run, open_work, progress)) as session:
+        app = coding_app(session, on_save)
+        add_learning(app, run.folder, scene)
+        serve(app, session.work.worklist.job.id, port, browser, announce)
+    return _counts(session.work, run.folder / CORRECTIONS_FOLDER)
 
 
-def _import_labels(run: Run, annotator: str, path: Path) -> Tally:
-    choices = with_names(run, read_returned(path, annotator), str(path))
-    if not choices:
-        raise InputError(f"{path}: it holds no labels.")
-    names = {choice.recording for choice in choices}
-    fixations = {name: run.fixation_labels(name) for name in names}
-    files = ChoiceFiles(run.folder, partial(manual_path, run, annotator), fixations, labels_of(run))
-    earlier = {(name, key): label for name, key, label in files.rows()}
-    files.save(choices, str(path))
-    return Tally(
-        folder=files.path_of(choices[0].recording).parent,
+def _import_labels(run: Run, annotator: str, path: Path) -> LabelCounts:
+    path_of = partial(manual_path, run, annotator)
+    fixations = {name: run.fixation_labels(name) for name in run.recordings}
+    files = ChoiceFiles(run.folder, path_of, fixations, labels_of(run))
+    choices = read_returned(run, path, annotator, files)
+    outcome = files.save(choices, str(path))
+    return LabelCounts(
+        folder=path_of(choices[0].recording).parent,
         fixations=len(choices),
         labelled=len(choices),
-        replaced=sum(
-            earlier.get((new.recording, new.fixation_id), new.label) != new.label for new in choices
-        ),
+        skipped=sum(choice.label == "skip" for choice in choices),
+        **outcome.model_dump(),
     )
 
 
 def _files(run: Run, worklist: Worklist, path_of: Callable[[str], Path]) -> ChoiceFiles:
     fixations = {name: source.fixations for name, source in worklist.sources.items()}
-    return ChoiceFiles(run.folder, path_of, fixations, labels_of(run))
+    return ChoiceFiles(run.folder, path_of, fixations, labels_of(run), worklist.job.mode == "review")
 
 
-def _unlabelled_positions(worklist: Worklist, files: ChoiceFiles) -> list[int]:
-    saved = {(name, key) for name, key, _ in files.rows()}
-    items = enumerate(worklist.job.items)
-    return [position for position, item in items if (item.recording, item.fixation_id) not in saved]
+def _warn_of_gaps(worklist: Worklist) -> None:
+    job = worklist.job
+    if job.left_out:
+        log.warning("%s", job.left_out)
+    unexplained = [label for label, hint in job.hints.items() if not hint]
+    if unexplained and not job.instructions:
+        log.warning(
+            "Coders are not told what these labels mean: %s. Give --instructions FILE, or a `meaning` in "
+            "the scene's [labels].",
+            ", ".join(unexplained),
+        )
 
 
-def _tally(worklist: Worklist, files: ChoiceFiles, folder: Path) -> Tally:
-    total = len(worklist.job.items)
-    return Tally(folder=folder, fixations=total, labelled=total - len(_unlabelled_positions(worklist, files)))
-
-
-def _serve(
-    worklist: Worklist,
-    files: ChoiceFiles,
-    on_save: Callable[[], None],
-    port: int | None,
-    browser: bool,
-    announce: Announce,
-) -> None:
-    with closing(PictureCache(worklist)) as pictures:
-        pictures.prepare(min(_unlabelled_positions(worklist, files), default=0))
-        serve(coding_app(worklist.job, files, pictures, on_save), worklist.job.id, port, browser, announce)
+def _counts(work: Work, folder: Path) -> LabelCounts:
+    answers = work.answers()
+    return LabelCounts(
+        folder=folder,
+        fixations=len(answers),
+        labelled=len(answers) - answers.count(""),
+        skipped=answers.count("skip"),
+        next_step=work.worklist.job.next_step,
+    )

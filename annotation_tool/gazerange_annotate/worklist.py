@@ -12,9 +12,11 @@ from gazerange.detections import Point
 from gazerange.errors import InputError
 from gazerange.progress import Progress
 from gazerange.recordings.video import Video
+from gazerange.runs.review_codes import why_it_cannot_learn
 from gazerange.runs.run import Run
 from gazerange.times import NS_PER_MS
-from gazerange_annotate.hints import hints
+from gazerange_annotate.hints import hints, instructions_of, question
+from gazerange_annotate.next_step import quoted
 from gazerange_annotate.sample import Sample
 from gazerange_annotate.server import job_id
 
@@ -31,14 +33,10 @@ class Automatic(BaseModel):
 
     label: str
     object: str
+    confidence: float | None
     share: float | None
     score: float | None
     vergence_label: str
-
-    def rank(self) -> tuple[bool, float]:
-        """Lowest where the eyes contradict the picture, then where the picture's evidence is weakest."""
-        contradicted = bool(self.label and self.vergence_label and self.label != self.vergence_label)
-        return not contradicted, (self.share or 0) * (1 if self.score is None else self.score)
 
 
 class Item(BaseModel):
@@ -57,11 +55,17 @@ class Job(BaseModel):
     id: str
     mode: Literal["annotate", "review"]
     annotator: str | None
+    question: str
     hints: dict[str, str]  # by answer: the scene's labels in order, then none and skip
+    instructions: str = ""
+    next_step: str = ""  # for the researcher, as is `left_out`
+    left_out: str = ""
+    objects: dict[str, str] = {}  # those that a reviewer may name, with their labels
+    cannot_learn: str = ""  # why corrections cannot become codes
     items: list[Item]
 
 
-class Source(NamedTuple):
+class OpenRecording(NamedTuple):
     video: Video
     fixations: pd.DataFrame
     wearer: str | None
@@ -70,7 +74,7 @@ class Source(NamedTuple):
 @dataclass(frozen=True)
 class Worklist:
     job: Job
-    sources: dict[str, Source]  # by recording
+    sources: dict[str, OpenRecording]  # by recording
 
 
 def span_of(start_ns: int, end_ns: int) -> str:
@@ -90,7 +94,10 @@ def annotation_worklist(run: Run, annotator: str, sample: Sample | None, progres
                 f"{run.folder}: over {MAX_FIXATIONS:,} fixations to label. "
                 "Draw a sample with --participants or --fixations."
             )
-    return Worklist(_job(run, annotator, items), sources)
+    job = _job(run, annotator, items)
+    job.next_step = f"To score the run against these labels: gazerange validate {quoted(run.folder)}"
+    job.left_out = sample.left_out(run) if sample else ""
+    return Worklist(job, sources)
 
 
 def review_worklist(run: Run, progress: Progress) -> Worklist:
@@ -99,9 +106,33 @@ def review_worklist(run: Run, progress: Progress) -> Worklist:
     items: list[Item] = []
     for name, source in sources.items():
         items += _items(run, name, source.fixations, with_automatic=True)
-        items.sort(key=lambda item: item.automatic.rank() if item.automatic else ())
+        items.sort(key=lambda item: _review_rank(item, sources[item.recording].video.size_px))
         del items[MAX_FIXATIONS:]
-    return Worklist(_job(run, None, items), sources)
+    job, scene = _job(run, None, items), run.manifest.scene
+    job.cannot_learn = why_it_cannot_learn(run)
+    if job.cannot_learn:
+        job.next_step = (
+            f"The tables' `final` column has the corrections. Next: gazerange report {quoted(run.folder)}"
+        )
+    else:
+        job.next_step = f"To relabel the run with what you decided: gazerange learn {quoted(run.folder)}"
+    if scene.rule == "objects":
+        job.objects = {name: thing.distance or "none" for name, thing in scene.objects.items()}
+    return Worklist(job, sources)
+
+
+def _review_rank(item: Item, size_px: tuple[int, int]) -> tuple[int, float]:
+    """Lowest for the most doubtful. A source without probabilities has only weaker signs to go by."""
+    auto = item.automatic
+    assert auto
+    if auto.confidence is not None:
+        return 0, auto.confidence
+    if item.gaze is None or not all(0 <= at < size for at, size in zip(item.gaze, size_px, strict=True)):
+        return 3, 0.0  # there is nothing to judge
+    if not auto.label:
+        return 2, 0.0  # that nothing was found is no evidence that nothing is there
+    is_contradicted = auto.vergence_label not in ("", auto.label)
+    return 1 if is_contradicted else 2, (auto.share or 0) * (1 if auto.score is None else auto.score)
 
 
 def _job(run: Run, annotator: str | None, items: list[Item]) -> Job:
@@ -111,12 +142,14 @@ def _job(run: Run, annotator: str | None, items: list[Item]) -> Job:
         id=job_id(run.folder, (annotator or "").casefold()),
         mode="annotate" if annotator else "review",
         annotator=annotator,
+        question=question(run.manifest.scene),
         hints=hints(run.manifest.scene),
+        instructions=instructions_of(run),
         items=items,
     )
 
 
-def _open(run: Run, names: list[str], progress: Progress) -> dict[str, Source]:
+def _open(run: Run, names: list[str], progress: Progress) -> dict[str, OpenRecording]:
     sources = {}
     for done, name in enumerate(names):
         progress("Opening recordings", done, len(names))
@@ -125,7 +158,7 @@ def _open(run: Run, names: list[str], progress: Progress) -> dict[str, Source]:
             log.warning("%s has no scene video, so it is left out.", name)
         else:
             run.check_frames(name, recording)
-            sources[name] = Source(recording.video, run.fixation_labels(name), recording.wearer)
+            sources[name] = OpenRecording(recording.video, run.fixation_labels(name), recording.wearer)
     progress("Opening recordings", len(names), len(names))
     return sources
 
@@ -152,9 +185,8 @@ def _items(run: Run, name: str, fixations: pd.DataFrame, with_automatic: bool) -
             item.automatic = Automatic(
                 label=row["auto"],
                 object=row["object"],
-                share=None if pd.isna(row["share"]) else row["share"],
-                score=None if pd.isna(row["score"]) else row["score"],
                 vergence_label=row["vergence_label"],
+                **{key: None if pd.isna(row[key]) else row[key] for key in ("confidence", "share", "score")},
             )
         items.append(item)
     return items

@@ -23,6 +23,7 @@ COMMANDS = [
     "annotate",
     "validate",
     "review",
+    "learn",
     "agreement",
     "analyse",
     "compare",

@@ -22,6 +22,7 @@ _MODULE_OF = {
     "compare": "gazerange.comparison.study",
     "demo": "gazerange.synthetic.demo_study",
     "label": "gazerange.labelling.study",
+    "learn": "gazerange.labelling.learning",
     "locate": "gazerange.runs.locating",
     "render": "gazerange.reports.rendering",
     "report": "gazerange.reports.run_report",

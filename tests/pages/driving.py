@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -56,6 +57,20 @@ def serving(*arguments, first=None):
             yield server
         finally:
             server.terminate()
+
+
+def wait_for(condition, timeout_s=30):
+    deadline = time.monotonic() + timeout_s
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def download_labels(page, path):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download labels").click()
+    download.value.save_as(path)
+    return path
 
 
 def wait_for_picture(page):

@@ -1,161 +1,147 @@
-// The keys, and the way through the fixations, for `annotate`, its packs and `review`.
+// What keys and buttons do in `annotate`, its packs and `review`. coding_view.js draws the page.
 "use strict";
 
 const LOOK_AHEAD = 16;
+const LEARNING_POLL_MS = 500;
 
-let job, viewer, positionOf;
+let job, viewer, walk, positionOf;
 let keys; // pairs of answer and digit
-const labels = new Map(); // by position, the latest last
+const labels = new Map(); // choices by position, the latest last
+let latestTime = 0;
+let undoneAt = -Infinity;
 
-function remember(key, label) {
-  if (!positionOf.has(key)) return; // labelled, but outside the sample
-  labels.delete(positionOf.get(key));
-  labels.set(positionOf.get(key), label);
-}
-
-/** The first unlabelled position from `start` on, going round; past the end if there is none. */
-function unlabelledFrom(start) {
-  const total = job.items.length;
-  for (let step = 0; step < total && labels.size < total; step++) {
-    if (!labels.has((start + step) % total)) return (start + step) % total;
+/** Choices come oldest first. One without a label is an undo. */
+function remember(choices) {
+  for (const choice of choices) {
+    const position = positionOf.get(keyOf(choice));
+    if (position === undefined) continue; // labelled, but outside the sample
+    latestTime = Math.max(latestTime, choice.time);
+    labels.delete(position);
+    if (choice.label) labels.set(position, choice);
   }
-  return total;
 }
 
-/** Someone who went back to mend a label moves on by one; otherwise labelled fixations are passed over. */
-function positionAfter(position, wasLabelled) {
-  return wasLabelled && position + 1 < job.items.length ? position + 1 : unlabelledFrom(position + 1);
+function show() {
+  viewer.show(walk.position, walk.ahead(LOOK_AHEAD), walk.behind(Viewer.KEPT_BEHIND));
 }
 
-function goTo(position) {
-  const upcoming = [];
-  for (let at = position; upcoming.length < LOOK_AHEAD && at < job.items.length; upcoming.push(at)) {
-    at = positionAfter(at, labels.has(at));
-  }
-  viewer.show(position, upcoming);
-}
-
-function choose(label, event) {
-  const { position } = viewer;
-  // A picture that nobody has seen gets no label, but one that cannot be shown may be skipped.
-  if (!viewer.wasSeenBefore(event) || !(viewer.isShowing || label === "skip")) return;
-  const wasLabelled = labels.has(position);
+/** Whether the browser has taken it. */
+function save(position, answer) {
+  const { recording, fixation_id, span } = job.items[position];
+  // It is later than every label that the page knows of, even if their clock was ahead of this one.
+  const choice = { recording, fixation_id, span, ...answer, time: Math.max(Date.now(), latestTime + 1) };
   try {
-    store.save(position, job.items[position], label);
+    store.save(position, choice);
   } catch (error) {
-    return showAlert(`Not saved: this browser's storage is full or turned off. ${error.message}`);
+    showAlert(`Not saved: this browser's storage is full or turned off. ${error.message}`);
+    return false;
   }
-  remember(keyOf(job.items[position]), label);
-  goTo(positionAfter(position, wasLabelled));
+  remember([choice]);
+  return true;
 }
+
+function choose(answer, event) {
+  // A picture that nobody has seen gets no label, but one that cannot be shown may be skipped.
+  if (!viewer.wasSeenBefore(event) || !(viewer.isShowing || answer.label === "skip")) return;
+  if (!save(walk.position, answer)) return;
+  walk.forward();
+  show();
+}
+
+function automaticLabel() {
+  return job.items[walk.position]?.automatic.label || "none";
+}
+
+/** Says that the label is right, or was already corrected, and that the object is none of the scene's. */
+function chooseNoObject(event) {
+  const decided = labels.get(walk.position)?.label;
+  const isCorrected = decided && decided !== "skip";
+  choose({ label: isCorrected ? decided : automaticLabel(), object: "none", accepts: !isCorrected }, event);
+}
+
+/** Takes back the decision on the screen, or else the latest one, and shows its fixation. */
+function undo(event) {
+  if (!labels.size || !cameAfterSeeing(event, undoneAt)) return;
+  undoneAt = event.timeStamp;
+  const position = labels.has(walk.position) ? walk.position : [...labels.keys()].at(-1);
+  if (!save(position, { label: "" })) return;
+  walk.revisit([position]);
+  show();
+}
+
+const skippedPositions = () =>
+  [...labels].filter(([, { label }]) => label === "skip").map(([position]) => position);
 
 /** Take in labels made in another tab or browser, and move on if they include this fixation. */
-function catchUp(pairs) {
-  const wasLabelled = labels.has(viewer.position);
-  for (const [key, label] of pairs) if (labels.get(positionOf.get(key)) !== label) remember(key, label);
-  if (!wasLabelled && labels.has(viewer.position)) goTo(unlabelledFrom(viewer.position));
-  else render();
+function catchUp(choices) {
+  const wasLabelled = labels.has(walk.position);
+  remember(choices);
+  if (!wasLabelled && labels.has(walk.position)) walk.forward();
+  else if (walk.position === job.items.length) walk.toFirstOpen();
+  if (walk.position === viewer.position) render();
+  else show();
 }
+
+async function learn() {
+  try {
+    await store.allSaved();
+    let status = await requestJson("learning", "POST");
+    for (; status.running; status = await requestJson("learning")) {
+      renderLearning(status.message);
+      await sleep(LEARNING_POLL_MS);
+    }
+    if (status.failed) throw new Error(status.message);
+    store.reload(status.message);
+  } catch (error) {
+    showNotice(`Not relabelled. ${error.message}`);
+    renderLearning("");
+  }
+}
+
+const move = (step) => () => (step(), show());
+
+/** By the id of each one's button. A held key repeats only what has `repeats`. */
+const ACTIONS = {
+  back: { key: "ArrowLeft", repeats: true, run: move(() => walk.back()) },
+  forward: { key: "ArrowRight", repeats: true, run: move(() => walk.forward()) },
+  "first-open": { key: "End", run: move(() => walk.toFirstOpen()) },
+  loop: { key: " ", run: () => viewer.toggleLoop() },
+  accept: { key: "Enter", run: (event) => choose({ label: automaticLabel(), accepts: true }, event) },
+  undo: { key: "Backspace", run: undo },
+  "revisit-skipped": { run: move(() => walk.revisit(skippedPositions())) },
+  learn: { run: learn },
+};
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const { position } = viewer;
-  const automatic = job.items[position]?.automatic;
-  const moves = {
-    ArrowLeft: () => goTo(Math.max(position - 1, 0)),
-    ArrowRight: () => goTo(positionAfter(position, true)),
-    End: () => goTo(unlabelledFrom(0)),
-  };
-  const actions = { " ": () => viewer.toggleLoop() };
-  if (automatic) actions.Enter = () => choose(automatic.label || "none", event);
-  for (const [label, key] of keys) {
-    actions[key] = actions[`Digit${key}`] = () => choose(label, event); // some keyboards need Shift for a digit
-  }
-  const action = moves[event.key] ?? actions[event.key] ?? actions[event.code];
+  const pressesControl = [" ", "Enter"].includes(event.key) && event.target.matches("button, summary");
+  if (pressesControl) return;
+  // Some keyboards need Shift for a digit.
+  const [label] = keys.find(([, digit]) => event.key === digit || event.code === `Digit${digit}`) ?? [];
+  const named = Object.entries(ACTIONS).find(([id, { key }]) => key === event.key && !byId(id).hidden);
+  const action = named?.[1] ?? (label && { run: () => choose({ label }, event) });
   if (!action) return;
   event.preventDefault();
-  if (!event.repeat || event.key in moves) action(); // a held key must not label a run of pictures
-}
-
-function noteOn(item) {
-  if (!item) return "";
-  if (!viewer.isShowing) return viewer.failure || "Loading\u2026";
-  if (viewer.isLooping) return "Playing. Space stops.";
-  return viewer.showsGaze ? "" : "No gaze within this frame: play the loop.";
-}
-
-function render() {
-  const item = job.items[viewer.position];
-  byId("where").textContent = item
-    ? `${item.recording} \u00b7 fixation ${item.fixation_id} \u00b7 frame ${item.frame}`
-    : "";
-  byId("count").textContent = `${labels.size.toLocaleString()} of ${job.items.length.toLocaleString()}`;
-  byId("progress").value = labels.size / job.items.length;
-  byId("note").textContent = noteOn(item);
-  byId("finished").hidden = Boolean(item);
-  for (const button of byId("keys").children) {
-    button.ariaPressed = button.dataset.label === labels.get(viewer.position);
-  }
-  const row = ([position, label]) =>
-    element(
-      "li",
-      {},
-      labelChip(label),
-      element("span", { className: "quiet" }, `fixation ${job.items[position].fixation_id}`),
-    );
-  byId("recent").replaceChildren(...[...labels].slice(-5).reverse().map(row));
-  byId("automatic").hidden = !item?.automatic;
-  if (item?.automatic) renderAutomatic(item.automatic);
-}
-
-function renderAutomatic({ label, object, share, score, vergence_label }) {
-  const show = (id, word, absent) => {
-    byId(id).textContent = word || absent;
-    markLabel(byId(id), word);
-  };
-  show("auto-label", label, "unassigned");
-  show("eyes-label", vergence_label, "no opinion");
-  byId("auto-object").textContent = object;
-  byId("eyes-verdict").textContent = label && vergence_label && label !== vergence_label ? "disagree" : "";
-  const evidence = [
-    share !== null && `${Math.round(share * 100)}% of frames`,
-    score !== null && `score ${score.toFixed(2)}`,
-  ];
-  byId("auto-evidence").textContent = evidence.filter(Boolean).join(", ");
-}
-
-function keyButton([label, key]) {
-  const onclick = (event) => {
-    event.currentTarget.blur();
-    choose(label, event);
-  };
-  const name = element("span", {}, element("kbd", {}, key), labelChip(label));
-  return element(
-    "button",
-    { label, onclick },
-    name,
-    element("span", { className: "quiet" }, job.hints[label]),
-  );
+  if (!event.repeat || action.repeats) action.run(event);
 }
 
 async function start() {
-  job = await store.open((key, label) => viewer && catchUp([[key, label]]));
+  byId("page").hidden = false;
+  job = await store.open({ onChoices: (choices) => walk && catchUp(choices), onStatus: () => walk && render() });
   positionOf = new Map(job.items.map((item, position) => [keyOf(item), position]));
-  for (const pair of await store.labels()) remember(...pair);
-  document.title = byId("title").textContent =
-    job.mode === "review" ? "Review" : `Annotate \u00b7 ${job.annotator}`;
-  byId("help-accept").hidden = job.mode !== "review";
-  byId("what-next").textContent = store.whatNext;
+  remember(await store.labels());
   const answers = Object.keys(job.hints);
   sceneLabels = answers.slice(0, -2); // then come none and skip
   keys = answers.map((label, index) => [label, label === "skip" ? "0" : String(index + 1)]);
-  const needsTwoRows = sceneLabels.length > 5;
-  byId("keys").style.setProperty("--wide-columns", needsTwoRows ? 3 : sceneLabels.length);
-  byId("keys").append(...keys.map(keyButton));
+  buildPage();
   viewer = new Viewer(job.items, render);
-  goTo(unlabelledFrom(0));
+  walk = new Walk(job.items.length, (position) => !labels.has(position), [...labels.keys()]);
+  show();
+  for (const [id, { run }] of Object.entries(ACTIONS)) byId(id).onclick = run;
   byId("context").onclick = () => viewer.toggleLoop();
   addEventListener("keydown", onKey);
+  // A clicked button would keep Space and Enter for itself.
+  addEventListener("click", (event) => event.detail && document.activeElement.blur());
   // If this fails, the next save says why.
   addEventListener("focus", () => Promise.resolve(store.labels()).then(catchUp, () => {}));
 }

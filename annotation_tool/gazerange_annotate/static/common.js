@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const keyOf = (fixation) => `${fixation.recording}/${fixation.fixation_id}`;
+const inOrderOfTime = (choices) => choices.sort((first, second) => first.time - second.time);
 
 let sceneLabels = []; // in order, which gives each its colour and shape
 

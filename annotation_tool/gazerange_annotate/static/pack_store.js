@@ -2,64 +2,73 @@
 "use strict";
 
 const store = (() => {
+  // Where Windows' Explorer, WinRAR and 7-Zip put what is opened from inside an archive.
+  const INSIDE_ARCHIVE = /\/te?mp\/([^/]*\.zip[^/]*|Rar\$[^/]*|7z[^/]*)\//i;
   const { job, saved, recordings } = PACK;
   const prefix = `gazerange/${job.id}/`;
-  const downloadedKey = `gazerange/${job.id}-downloaded`;
-  let unsent = false;
+  const downloadedKey = `gazerange/${job.id}-downloaded`; // the time of the latest label in a download
+  const fileName = `labels-${job.annotator}.json`;
+  let latestMade = 0;
+  let listeners;
 
-  function entry(key, text) {
+  const hasUndownloaded = () => latestMade > Number(localStorage.getItem(downloadedKey));
+
+  function madeChoice(key, text) {
     const [, label, time] = text.match(/^(.*) (\d+)$/s);
-    return { key: keyOf(job.items[key.slice(prefix.length)]), label, time: Number(time) };
+    const { recording, fixation_id } = job.items[key.slice(prefix.length)];
+    latestMade = Math.max(latestMade, Number(time));
+    return { recording, fixation_id, label, time: Number(time) };
   }
 
+  /** Choices, the latest last. */
   function labels() {
-    const made = Object.entries(localStorage)
-      .filter(([key]) => key.startsWith(prefix))
-      .map(([key, text]) => entry(key, text))
-      .sort((first, second) => first.time - second.time);
-    unsent = made.at(-1)?.time > Number(localStorage.getItem(downloadedKey));
-    showStatus();
-    const packed = saved.map(([recording, fixation_id, label]) => [keyOf({ recording, fixation_id }), label]);
-    return [...packed, ...made.map(({ key, label }) => [key, label])];
-  }
-
-  function showStatus() {
-    byId("status").textContent = unsent ? "Kept in this browser, not yet downloaded" : "";
+    const made = Object.entries(localStorage).filter(([key]) => key.startsWith(prefix));
+    return inOrderOfTime([...made.map(([key, text]) => madeChoice(key, text)), ...saved]);
   }
 
   function download() {
-    const labelOf = new Map(labels());
+    const latest = new Map(labels().map((choice) => [keyOf(choice), choice]));
     const choices = job.items
-      .filter((item) => labelOf.has(keyOf(item)))
-      .map(({ recording, fixation_id, span }) => ({ recording, fixation_id, span }))
-      .map((choice) => ({ ...choice, label: labelOf.get(keyOf(choice)) }));
+      .filter((item) => latest.get(keyOf(item))?.label)
+      .map((item) => {
+        const { recording, fixation_id, label, time } = latest.get(keyOf(item));
+        return { recording, fixation_id, span: item.span, label, time };
+      });
     const text = JSON.stringify({ gazerange_labels: 1, annotator: job.annotator, labels: choices });
     const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-    element("a", { href, download: `labels-${job.annotator}.json` }).click();
-    localStorage.setItem(downloadedKey, Date.now());
-    unsent = false;
-    showStatus();
-    byId("download").blur();
+    localStorage.setItem(downloadedKey, latestMade);
+    element("a", { href, download: fileName }).click();
+    listeners.onStatus();
   }
 
   return {
-    whatNext: "Click \u201cDownload labels\u201d and send the file back.",
+    whenDone: `Send the newest ${fileName} from your downloads to whoever gave you this folder.`,
     labels,
+    status: () => (hasUndownloaded() ? "Kept in this browser, not yet downloaded" : ""),
 
-    open(onLabelElsewhere) {
+    unfinished() {
+      if (!hasUndownloaded()) return null;
+      return { title: "One step left", nextStep: "Click \u201cDownload labels\u201d and send that file back." };
+    },
+
+    open(givenListeners) {
+      listeners = givenListeners;
+      if (INSIDE_ARCHIVE.test(decodeURIComponent(location.pathname))) showNotice(byId("unzip").textContent);
+      byId("pack-guide").hidden = false;
+      byId("pack-file").textContent = fileName;
       Object.assign(byId("download"), { hidden: false, onclick: download });
       addEventListener("storage", ({ key, newValue }) => {
-        if (!key?.startsWith(prefix) || !newValue) return;
-        const made = entry(key, newValue);
-        onLabelElsewhere(made.key, made.label);
+        listeners.onChoices(key?.startsWith(prefix) && newValue ? [madeChoice(key, newValue)] : []);
+      });
+      addEventListener("beforeunload", (event) => {
+        if (hasUndownloaded()) event.preventDefault();
       });
       return job;
     },
 
-    save(position, item, label) {
-      localStorage.setItem(prefix + position, `${label} ${Date.now()}`);
-      unsent = true;
-      showStatus();
+    save(position, { label, time }) {
+      localStorage.setItem(prefix + position, `${label} ${time}`);
+      latestMade = time;
       showAlert("");
     },
 

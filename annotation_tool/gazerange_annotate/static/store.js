@@ -4,82 +4,117 @@
 
 const store = (() => {
   const RETRY_MS = 1000;
-  let prefix;
-  let sending = false;
+  const WATCH_MS = 1500;
+  const RELABELLED = "The run has changed since this page was opened, so the page was loaded again.";
+  let prefix, version, listeners;
+  let sending = null; // a promise, while labels are on their way
+  let failing = false;
 
   const waiting = () =>
     Object.entries(localStorage)
       .filter(([key]) => key.startsWith(prefix))
-      .map(([key, text]) => ({ key, text, choice: JSON.parse(text) }))
-      .sort((first, second) => first.choice.time - second.choice.time);
+      .map(([key, text]) => ({ key, text, choice: JSON.parse(text) }));
 
-  // One tab at a time, so that an older label cannot overtake a newer one.
+  // One tab at a time, so that none sends what another is sending.
   const inTurn = (work) => navigator.locks.request(prefix, work);
 
   async function sendWaiting() {
     const batch = waiting();
-    if (!batch.length) return;
-    await request(
-      "labels",
-      "PUT",
-      batch.map(({ choice }) => choice),
-    );
+    if (!batch.length) return {};
+    const choices = batch.map(({ choice }) => choice);
+    const refused = await requestJson("labels", "PUT", choices);
     for (const { key, text } of batch) if (localStorage.getItem(key) === text) localStorage.removeItem(key);
+    return refused;
   }
 
-  async function keepSending() {
-    if (sending) return;
-    sending = true;
-    while (waiting().length) {
+  async function sendAll() {
+    do {
       try {
-        await inTurn(sendWaiting);
+        const { outdated, relabelled } = await inTurn(sendWaiting);
+        failing = false;
+        if (relabelled) return reload(`${RELABELLED} Accepting its old labels was not saved.`);
+        if (outdated) {
+          showNotice(`Left out ${counted(outdated, "label")} from this browser, for later ones made elsewhere.`);
+          listeners.onChoices(await labels());
+        }
       } catch (error) {
-        byId("status").textContent = "Not saved";
+        failing = true;
+        listeners.onStatus();
         showAlert(`Not saved. ${error.message} This browser keeps ${waiting().length} and tries again.`);
         await sleep(RETRY_MS);
       }
-    }
-    sending = false;
-    byId("status").textContent = "Saved";
+    } while (waiting().length);
+    sending = null;
+    failing = false;
     showAlert("");
+    listeners.onStatus();
+  }
+
+  const allSaved = () => (sending ??= sendAll());
+
+  /** Choices, the latest last. */
+  async function labels() {
+    const choices = await inTurn(async () => {
+      const saved = await requestJson("labels");
+      return [...waiting().map(({ choice }) => choice), ...saved];
+    });
+    allSaved();
+    return inOrderOfTime(choices);
+  }
+
+  function reload(message) {
+    sessionStorage.setItem(prefix, message);
+    location.reload();
+  }
+
+  /** The run may be relabelled while this page is open. A server that is down is left to the next save. */
+  async function watchRun() {
+    for (let current = version; current === version || byId("learn").disabled; ) {
+      await sleep(WATCH_MS);
+      current = await requestJson("version").catch(() => version);
+    }
+    reload(RELABELLED);
+  }
+
+  /** One for a fixation or label that has since changed would be refused for ever, and hold up the rest. */
+  function dropUnusable(job) {
+    const spanOf = new Map(job.items.map((item) => [keyOf(item), item.span]));
+    const isUsable = ({ choice }) =>
+      spanOf.get(keyOf(choice)) === choice.span && (!choice.label || Object.hasOwn(job.hints, choice.label));
+    const unusable = waiting().filter((entry) => !isUsable(entry));
+    for (const { key } of unusable) localStorage.removeItem(key);
+    if (unusable.length) showNotice(`Left out ${counted(unusable.length, "unsent label")} made for an earlier run.`);
   }
 
   return {
-    whatNext: "Stop the server with Ctrl-C, or press \u2190 to look back.",
+    whenDone: "Your labels are saved. Stop the server with Ctrl-C in its terminal.",
+    allSaved,
+    labels,
+    reload,
+    status: () => (failing ? "Not saved" : sending ? "Saving" : "Saved"),
 
-    async open(onLabelElsewhere) {
-      const job = await requestJson("job");
-      prefix = `gazerange/${job.id}/`;
-      // One for a fixation or label that has since changed would be refused for ever, and hold up the rest.
-      for (const { key, choice } of waiting()) {
-        const isCurrent = (item) => item.span === choice.span && keyOf(item) === keyOf(choice);
-        if (!job.items.some(isCurrent) || !Object.hasOwn(job.hints, choice.label)) localStorage.removeItem(key);
-      }
+    unfinished() {
+      if (!sending) return null;
+      const nextStep = failing ? "Keep this page open, and see the red bar above." : "";
+      return { title: failing ? "Not saved yet" : "Saving\u2026", nextStep };
+    },
+
+    async open(givenListeners) {
+      const described = await requestJson("job");
+      [prefix, version, listeners] = [`gazerange/${described.job.id}/`, described.version, givenListeners];
+      showNotice(sessionStorage.getItem(prefix) ?? "");
+      sessionStorage.removeItem(prefix);
+      dropUnusable(described.job);
       addEventListener("storage", ({ key, newValue }) => {
-        if (!key?.startsWith(prefix) || !newValue) return;
-        const choice = JSON.parse(newValue);
-        onLabelElsewhere(keyOf(choice), choice.label);
+        if (key?.startsWith(prefix) && newValue) listeners.onChoices([JSON.parse(newValue)]);
       });
-      return job;
+      watchRun();
+      return described.job;
     },
 
-    /** Pairs of key and label, the latest last. */
-    async labels() {
-      const labels = await inTurn(async () => {
-        const rows = await requestJson("labels");
-        const saved = rows.map(([recording, fixation_id, label]) => ({ recording, fixation_id, label }));
-        return [...saved, ...waiting().map(({ choice }) => choice)];
-      });
-      keepSending();
-      return labels.map((choice) => [keyOf(choice), choice.label]);
-    },
-
-    save(position, item, label) {
-      const { recording, fixation_id, span } = item;
-      const choice = { recording, fixation_id, span, label, time: Date.now() };
-      localStorage.setItem(prefix + keyOf(item), JSON.stringify(choice));
-      if (!sending) byId("status").textContent = "Saving";
-      keepSending();
+    save(position, choice) {
+      localStorage.setItem(prefix + keyOf(choice), JSON.stringify(choice));
+      allSaved();
     },
 
     picture(position, { recording }, frame, small) {

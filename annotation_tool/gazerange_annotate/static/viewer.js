@@ -38,13 +38,12 @@ class Viewer {
     return this.#shownAt !== null && cameAfterSeeing(event, this.#shownAt);
   }
 
-  /** Show one fixation (none if `position` is past the end), and get ready for those `upcoming`. */
-  show(position, upcoming) {
+  /** Show one fixation (none if `position` is past the end), and get ready for those `upcoming` and `behind`. */
+  show(position, upcoming, behind = Array.from({ length: Viewer.KEPT_BEHIND }, (_, n) => position - n - 1)) {
     this.position = position;
     this.failure = "";
     this.#shownAt = null;
     this.#loop = null;
-    const behind = Array.from({ length: Viewer.KEPT_BEHIND }, (_, back) => position - back - 1);
     this.#wanted = [position, ...upcoming, ...behind].filter((wanted) => wanted in this.items);
     for (const [kept, pictures] of this.#loaded) {
       if (this.#wanted.includes(kept)) continue;

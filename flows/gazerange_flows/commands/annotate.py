@@ -17,6 +17,9 @@ def command(
         int | None, typer.Option(min=1, metavar="N", help="Sample N fixations of each recording, likewise.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The sample's seed.")] = 0,
+    instructions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own text for the page, for every annotator.")
+    ] = None,
     pack: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a folder that works with only a browser.")
     ] = None,
@@ -31,12 +34,13 @@ def command(
     from gazerange_annotate.sessions import annotate
 
     with page_output(as_json) as (progress, announce):
-        tally = annotate(
+        counts = annotate(
             run,
             annotator,
             participants=participants,
             fixations=fixations,
             seed=seed,
+            instructions=instructions,
             pack=pack,
             import_file=import_file,
             port=port,
@@ -46,13 +50,19 @@ def command(
         )
     if as_json:
         if pack or import_file:  # a server's one JSON object is its address
-            print_json(tally)
+            print_json(counts)
     elif pack:
-        stdout.print(f"Packed {tally.fixations:,} fixations. The coder opens {tally.folder / 'index.html'}.")
+        stdout.print(
+            f"Packed {counts.fixations:,} fixations. The coder opens {counts.folder / 'index.html'}."
+        )
         stdout.print("Take in the file that they send back with --import FILE.")
     elif import_file:
         stdout.print(
-            f"Imported {tally.labelled:,} labels to {tally.folder}, changing {tally.replaced:,} earlier ones."
+            f"Read {counts.labelled:,} labels ({counts.skipped:,} of them skips) into {counts.folder}, "
+            f"changing {counts.replaced:,} earlier ones."
         )
+        if counts.outdated:
+            stdout.print(f"{counts.outdated:,} were left out, since the run has later decisions on them.")
+        stdout.print("Next, `gazerange validate` scores the run against them.")
     else:
-        stdout.print(f"{tally.labelled:,} of {tally.fixations:,} fixations are labelled, in {tally.folder}.")
+        stdout.print(counts.summary("labelled"))

@@ -8,9 +8,9 @@ from filelock import FileLock
 
 from gazerange.labels import NEVER_LABELLED
 from gazerange.runs.columns import SPAN_COLUMNS
+from gazerange.runs.decisions import Decision, read_decisions
 from gazerange.runs.layout import LOCK_NAME
 from gazerange.runs.manifest_file import read_manifest
-from gazerange.runs.manual import read_fixation_choices
 from gazerange.runs.run import Run
 
 CORRECTIONS_FOLDER = "corrections"
@@ -22,12 +22,13 @@ def corrections_path(run_folder: Path, name: str) -> Path:
 
 def read_corrections(
     run_folder: Path, name: str, fixations: pd.DataFrame, labels: Iterable[str]
-) -> dict[int, str]:
-    """By fixation id. `fixations` is the run's table or the recording's."""
+) -> dict[int, Decision]:
+    """By fixation id, leaving out skips and undos. `fixations` is the run's table or the recording's."""
     path = corrections_path(run_folder, name)
     as_in_run = {theirs: ours for ours, theirs in SPAN_COLUMNS.items()}
     fixations = fixations.rename(columns=as_in_run)
-    return read_fixation_choices(path, fixations, tuple(labels)) if path.exists() else {}
+    decisions = read_decisions(path, fixations, tuple(labels))
+    return {key: one for key, one in decisions.items() if one.label not in ("", "skip")}
 
 
 def with_final(
@@ -37,18 +38,28 @@ def with_final(
     fixations: pd.DataFrame,
     labels: Iterable[str],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Both tables with `final` set: `auto`, unless the fixation is corrected. `skip` corrects nothing."""
-    choices = read_corrections(run_folder, name, fixations, labels)
-    corrected = {key: "" if label == "none" else label for key, label in choices.items() if label != "skip"}
+    """Both tables with `final` and `final_object`: `auto` and `object`, unless the fixation is corrected."""
+    corrections = read_corrections(run_folder, name, fixations, labels)
+    label_of = {key: _in_table(one.label) for key, one in corrections.items()}
+    object_of = {key: _in_table(one.object) for key, one in corrections.items() if one.object}
 
-    def final(table: pd.DataFrame) -> pd.Series:
-        corrections = table["fixation_id"].astype("Int64").map(corrected)
-        return table["auto"].where(corrections.isna(), corrections.astype("str"))
+    def corrected(table: pd.DataFrame) -> pd.DataFrame:
+        ids = table["fixation_id"].astype("Int64")
+        new_labels, new_objects = ids.map(label_of), ids.map(object_of)
+        final = table["auto"].where(new_labels.isna(), new_labels.astype("str"))
+        # The automatic object does not outlast the label that it gave.
+        objects = table["object"].where(final == table["auto"], "")
+        return table.assign(
+            final=final, final_object=objects.where(new_objects.isna(), new_objects.astype("str"))
+        )
 
-    return (
-        frames.assign(final=final(frames).mask(frames["reason"].isin(NEVER_LABELLED), "")),
-        fixations.assign(final=final(fixations)),
-    )
+    frames = corrected(frames)
+    frames.loc[frames["reason"].isin(NEVER_LABELLED), ["final", "final_object"]] = ""
+    return frames, corrected(fixations)
+
+
+def _in_table(word: str) -> str:
+    return "" if word == "none" else word
 
 
 def apply_corrections(run: Run, name: str) -> None:
@@ -57,5 +68,10 @@ def apply_corrections(run: Run, name: str) -> None:
         run = Run(run.folder, read_manifest(run.folder))  # it may have been relabelled since it was opened
         stored = run.frame_labels(name), run.fixation_labels(name)
         updated = with_final(run.folder, name, *stored, run.manifest.scene.labels)
-        if any((old["final"] != new["final"]).any() for old, new in zip(stored, updated, strict=True)):
+        pairs = zip(stored, updated, strict=True)
+        if any(_differs(old.filter(like="final"), new) for old, new in pairs):
             run.write_tables(name, *updated)
+
+
+def _differs(old: pd.DataFrame, new: pd.DataFrame) -> bool:
+    return bool((old != new[old.columns]).any(axis=None))

@@ -17,6 +17,7 @@ from gazerange.labels import Labels, are_distances, plain_word
 from gazerange.recordings.names import comparable
 from gazerange.runs.run import Run
 from gazerange.tables import Column, read_arrays, update_rows, write_table
+from gazerange.tables.columns import FORMULA_START
 from gazerange.times import NS_PER_MS
 
 MANUAL_FOLDER = "manual"
@@ -129,15 +130,28 @@ def read_votes(paths: Iterable[Path], fixations: pd.DataFrame, labels: Labels) -
     return np.array(votes).T
 
 
-def write_fixation_choices(path: Path, choices: Mapping[int, str], fixations: pd.DataFrame) -> None:
-    """Save these labels, all or none. Whatever else a coder has put in the file stays."""
-    ours = _as_written(fixations)
+def write_fixation_choices(
+    path: Path,
+    choices: Mapping[int, str],
+    fixations: pd.DataFrame,
+    further: Mapping[str, list[str]] | None = None,
+) -> None:
+    """Save these labels, all or none, with any `further` columns. Whatever else is in the file stays."""
+    ours, further = _as_written(fixations), further or {}
     table = ours.take(_rows_of(path, pa.array(list(choices), pa.int64()), ours))
     table = table.add_column(1, "label", pa.array(list(choices.values()), pa.string()))
-    if path.exists():
-        update_rows(path, CHOICE_COLUMNS, "fixation_id", table)
-    else:
-        write_table(path, table.to_pandas())
+    for header, cells in further.items():
+        table = table.append_column(header, pa.array(cells, pa.string()))
+    if not path.exists():
+        return write_table(path, table.to_pandas())
+    for header in ("label", *further):  # so that a spreadsheet runs no label as a formula
+        text = pc.replace_substring_regex(table[header], f"^({FORMULA_START})", r"'\1")
+        table = table.set_column(table.column_names.index(header), header, text)
+    columns = CHOICE_COLUMNS | {header: Column([header], "text", required=False) for header in further}
+    try:
+        update_rows(path, columns, "fixation_id", table)
+    except UnicodeEncodeError:
+        raise InputError(f"{path}: cannot hold these letters. Save it again as 'CSV UTF-8'.") from None
 
 
 def _as_written(fixations: pd.DataFrame) -> pa.Table:

@@ -1,7 +1,7 @@
 """A second process that carries a reviewer's corrections into the run's tables.
 
 Rewriting a table takes longer than a key press may, and must still happen if the server is killed. The
-server nudges this process through a pipe; the pipe closing, for whatever reason, is the last nudge.
+server notifies this process through a pipe; the pipe closing, for whatever reason, is the last notice.
 """
 
 import logging
@@ -17,44 +17,44 @@ from gazerange.errors import GazerangeError, explain
 from gazerange.runs.corrections import apply_corrections, corrections_path
 from gazerange.runs.run import Run
 
-PATIENCE_S = 20
+EXIT_WAIT_S = 20
 
 log = logging.getLogger("gazerange.review")
 
 
 @contextmanager
-def keeping_tables(run: Run) -> Iterator[Callable[[], None]]:
+def background_table_writer(run: Run) -> Iterator[Callable[[], None]]:
     """Yield the call that says a correction was saved. It never waits."""
-    keeper = subprocess.Popen(
+    writer = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(run.folder)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         bufsize=0,
         start_new_session=True,  # closing the terminal must not stop it half-way
     )
-    pipe = keeper.stdin
+    pipe = writer.stdin
     assert pipe is not None
 
-    def nudge() -> None:
+    def notify() -> None:
         with suppress(OSError):  # the correction itself is safe, and the exit status is reported below
             pipe.write(b".")
 
     try:
-        yield nudge
+        yield notify
     finally:
         pipe.close()
         with suppress(subprocess.TimeoutExpired):
-            keeper.wait(PATIENCE_S)
-    if keeper.returncode is None:
+            writer.wait(EXIT_WAIT_S)
+    if writer.returncode is None:
         log.info("The run is in use. Its tables will take up the corrections once it is free.")
-    elif keeper.returncode:
+    elif writer.returncode:
         raise GazerangeError(
             f"{run.folder}: the corrections are saved, but a table could not be updated. "
             "The next `gazerange review` or `gazerange label` will do it."
         )
 
 
-def _keep(run: Run) -> bool:
+def _apply_until_closed(run: Run) -> bool:
     """Whether every table was up to date in the end."""
     applied: dict[Path, tuple[int, ...]] = {}
     told: set[str] = set()
@@ -80,4 +80,4 @@ def _keep(run: Run) -> bool:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.exit(0 if _keep(Run.open(sys.argv[1])) else 1)
+    sys.exit(0 if _apply_until_closed(Run.open(sys.argv[1])) else 1)
