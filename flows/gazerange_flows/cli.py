@@ -28,6 +28,7 @@ COMMANDS = [
     "analyse",
     "compare",
     "report",
+    "export",
     "render",
     "anonymise",
     "models",

@@ -21,6 +21,7 @@ _MODULE_OF = {
     "check": "gazerange.quality.checks",
     "compare": "gazerange.comparison.study",
     "demo": "gazerange.synthetic.demo_study",
+    "export": "gazerange.exchange.exporting",
     "label": "gazerange.labelling.study",
     "learn": "gazerange.labelling.learning",
     "locate": "gazerange.runs.locating",

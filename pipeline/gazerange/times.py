@@ -8,6 +8,15 @@ from gazerange.arrays import Ints
 NS_PER_MS = 1_000_000
 NS_PER_S = 1_000_000_000
 NO_MATCH = -1
+MAX_FRAME_NS = 250 * NS_PER_MS  # a longer step from one frame to the next is a gap in the video
+
+
+def frame_stops_ns(starts_ns: Ints) -> Ints:
+    """A frame lasts until the next. The last one, and one before a gap, last the usual time."""
+    steps_ns = np.diff(starts_ns)
+    usual_ns = int(np.median(steps_ns)) if len(steps_ns) else 0
+    lengths_ns = np.where(steps_ns > MAX_FRAME_NS, np.minimum(steps_ns, usual_ns), steps_ns)
+    return starts_ns + np.append(lengths_ns, usual_ns)
 
 
 def nearest_sample(times_ns: ArrayLike, sample_times_ns: ArrayLike, max_gap_ns: int | None = None) -> Ints:

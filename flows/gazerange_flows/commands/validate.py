@@ -16,12 +16,15 @@ def command(
     reference: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="[RECORDING=]FILE", help="Labels by frame, in place of the run's manual ones; repeatable."
+            metavar="[RECORDING=]FILE",
+            help="A table of labels or metres, an ELAN or BORIS file, or a folder of them; repeatable.",
         ),
     ] = None,
     annotator: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A table's column of labels, or a run's annotator; repeatable."),
+        typer.Option(
+            metavar="NAME", help="A run's annotator, a table's column, or an ELAN tier; repeatable."
+        ),
     ] = None,
     flow: Annotated[bool, typer.Option("--flow", help="Run as a Prefect flow, on a private server.")] = False,
     prefect_api: PrefectApiOption = None,

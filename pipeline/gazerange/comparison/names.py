@@ -20,8 +20,8 @@ def give_codes(key: Key, sessions: Collection[SessionInfo], candidates: Sequence
     for unit in ("participant", "device"):
         for name in sorted({getattr(info, unit) for info in sessions}):
             key.code(unit, name)
-    for name in sorted({info.session for info in sessions}):
-        session_code(key, name)
+    for info in sorted(sessions, key=lambda info: info.session):
+        session_code(key, info)
     participants: dict[Path, str] = {}
     for run in (run for candidate in candidates for run in candidate.runs):
         participants |= {entry.path: entry.participant for entry in run.recordings.values()}
@@ -35,9 +35,12 @@ def give_codes(key: Key, sessions: Collection[SessionInfo], candidates: Sequence
                 key.add("wearer", open_recording(path).wearer or "", code)
 
 
-def session_code(key: Key, session: str) -> str:
-    """One that is named only by ids and words of study design, such as P01_indoor, keeps its name."""
-    return session if is_neutral(session) else key.code("session", session)
+def session_code(key: Key, info: SessionInfo) -> str:
+    """Ids and words of study design, such as P01_indoor, are kept, also after a participant's name."""
+    rest = info.session.removeprefix(f"{info.participant} ")
+    if not is_neutral(rest):
+        return key.code("session", info.session)
+    return rest if rest == info.session else f"{key.code('participant', info.participant)} {rest}"
 
 
 def without_names(candidates: Sequence[CandidateData], scrubber: Scrubber) -> list[CandidateData]:

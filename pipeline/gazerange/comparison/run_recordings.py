@@ -16,12 +16,12 @@ from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.folder import is_video_name
 from gazerange.recordings.identity import identify
 from gazerange.recordings.names import comparable
-from gazerange.runs.label_sets import labels_of, refuse_mixed_labels
+from gazerange.runs.label_sets import refuse_mixed_labels
 from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.run import Run
 from gazerange.validation.coding import MISSING
 from gazerange.validation.manual_labels import manual_coding, manual_files
-from gazerange.validation.references import Reference
+from gazerange.validation.reference_files import read_references
 from gazerange.validation.run_labels import RunLabels
 
 
@@ -73,8 +73,8 @@ def ground_truths(everything: Sequence[RunRecording], plan: Plan, study: Path) -
         session = described.get(key, SessionPlan(recording=one.name))
         manual: Ints | None
         if session.reference:
-            table = Reference.read(study.parent / session.reference, labels_of(one.run), session.annotators)
-            coding, _ = table.on_frames(one.labels.frames, one.name)
+            tables = read_references(study.parent / session.reference, one.run, session.annotators, one.name)
+            coding, _ = tables[one.name].on_frames(one.labels.frames, one.name)
             manual = coding.on_frames(coding.majority)
         else:
             manual = _majority([copy for copy in coded if copy.key == key], files)

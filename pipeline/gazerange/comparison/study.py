@@ -114,7 +114,7 @@ def _sessions(
     taken = {one.provenance.name: {merged[trials.session] for trials in one.trials} for one in candidates}
     return {
         spelling: Session(
-            session=session_code(key, info.session),
+            session=session_code(key, info),
             participant=key.code("participant", info.participant),
             device=key.code("device", info.device) or None,
             split=info.split or "evaluation",

@@ -34,7 +34,7 @@ class Coding:
 
     @cached_property
     def rated(self) -> Bools:
-        return self.counts.any(axis=1)
+        return self.counts.sum(axis=1) > 0
 
     @cached_property
     def majority(self) -> Ints:

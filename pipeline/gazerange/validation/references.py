@@ -1,4 +1,4 @@
-"""Tables of labels by frame, such as a truth file, and which frames of which recordings they describe."""
+"""Tables of labels by frame, such as a truth file, and which frames they describe."""
 
 import logging
 import re
@@ -13,17 +13,14 @@ from gazerange.arrays import Floats, Ints
 from gazerange.errors import InputError
 from gazerange.labels import DISTANCES, Labels
 from gazerange.runs.manual import SPREADSHEET_ROUNDING_NS, manual_label, manual_labels
-from gazerange.runs.run import Run
 from gazerange.tables import Column, read_headers, read_table
-from gazerange.times import NO_MATCH, NS_PER_S, nearest_sample
+from gazerange.times import NO_MATCH, nearest_sample
 from gazerange.validation.coding import MISSING, Coding, answer_codes, frame_coding
 
 log = logging.getLogger(__name__)
 
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-"}
 UNASSIGNED_WORDS = {"unassigned", "unknown"}
-# Later times are dates, which tell recordings apart. Earlier ones count from some recording's own start.
-YEAR_2000_NS = 946_684_800 * NS_PER_S
 
 FRAME_INDEX = Column(["frame_index", "frame_idx", "frame"], "integer", required=False)
 TIMESTAMP = Column(["timestamp", "timestamp [ns]", "timestamp_ns"], "time_ns", required=False)
@@ -90,34 +87,6 @@ class Reference:
         return frame_coding(self.labels, self.annotators, votes, frames), measured_m
 
 
-def recordings_described(reference: Reference, run: Run) -> list[str]:
-    """The recordings that a file is for. Two exports of one recording share its times, and so its labels."""
-    names = list(run.recordings)
-    if len(names) > 1 and reference.key == "timestamp":
-        times = {name: run.frame_labels(name, "timestamp")["timestamp"] for name in names}
-        names = [name for name in names if (reference.frames_of_rows(times[name]) != NO_MATCH).all()]
-        if not names:
-            raise InputError(
-                f"{reference.path}: no recording in the run has frames at all of these times. "
-                "These labels were made for another recording."
-            )
-    if len(names) == 1:
-        return names
-    folder = reference.path.resolve().parent
-    named = [name for name in names if name == reference.path.stem]
-    beside = [name for name in names if folder in (run.entry(name).path, run.entry(name).path.parent)]
-    for candidates in (named, beside):
-        if len(candidates) == 1:
-            return candidates
-    is_dated = reference.key == "timestamp" and reference.positions.min() > YEAR_2000_NS
-    if is_dated and _could_be_one_recording(run, names):
-        return names
-    raise InputError(
-        f"{reference.path}: its {reference.key} values do not say which recording it is for. Give it as "
-        f"--reference RECORDING={reference.path}, where RECORDING is one of {', '.join(names)}."
-    )
-
-
 def read_label_file(path: Path, annotators: Sequence[str]) -> tuple[Coding, Ints]:
     """The coding and the automatic codes of a table that holds both, as GazeDepth's do."""
     columns = _label_columns(annotators)
@@ -139,14 +108,6 @@ def participant_of_file(path: Path) -> str | None:
     """GazeDepth's files are named like P7_indoor_labels.csv."""
     found = re.search(r"(?<![a-z0-9])p\d+(?![a-z0-9])", path.stem, re.IGNORECASE)
     return found[0].upper() if found else None
-
-
-def _could_be_one_recording(run: Run, names: Sequence[str]) -> bool:
-    """Generated recordings of different people can share their times, as real ones never do."""
-    entries = {name: run.entry(name) for name in names}
-    # An export that names no wearer has its own name as the participant.
-    wearers = {entry.participant for name, entry in entries.items() if entry.participant != name}
-    return len(wearers) <= 1 or len({entry.format for entry in entries.values()}) == len(names)
 
 
 def _measured_m(path: Path, table: pd.DataFrame) -> Floats:

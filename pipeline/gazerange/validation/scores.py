@@ -42,8 +42,8 @@ def scores(by_unit: Ints, resampled: Floats, labels: Labels) -> Scores:
 def _score(confusion: Ints, draws: Floats, frames_of_unit: Ints) -> Score:
     units = int(frames_of_unit.any(axis=0).sum())
     frames = confusion.sum()
-    manual, automatic = np.indices(confusion.shape)
-    outcome = outcomes(manual, automatic, nothing=len(confusion) - 1)
+    codes = np.arange(len(confusion))
+    outcome = outcomes(codes[:, None], codes, nothing=len(codes) - 1)  # of each cell
     return Score(
         frames=frames,
         correct=confusion[outcome == Outcome.CORRECT].sum(),

@@ -11,16 +11,11 @@ from gazerange.arguments import as_list, as_paths
 from gazerange.errors import InputError, explain
 from gazerange.paths import relative_path
 from gazerange.runner import Runner
-from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange.validation.counts import Counts, count, count_in_run, figures, joined, pooled_distance
 from gazerange.validation.manual_labels import manual_files
-from gazerange.validation.references import (
-    Reference,
-    participant_of_file,
-    read_label_file,
-    recordings_described,
-)
+from gazerange.validation.reference_files import References, references_by_recording
+from gazerange.validation.references import Reference, participant_of_file, read_label_file
 from gazerange.validation.results import GroupValidation, Summary, Validation
 from gazerange.validation.run_labels import RunLabels
 from gazerange.validation.saving import save_validation
@@ -29,7 +24,6 @@ from gazerange.validation.summary import summarise
 log = logging.getLogger(__name__)
 
 PathLike = str | Path
-References = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
 
 
 class Scored(NamedTuple):
@@ -49,9 +43,9 @@ def validate(
 ) -> Validation:
     """Score a run, or tables that hold both `auto` and people's labels.
 
-    A run is scored against its manual labels, or else against `reference`: tables of labels by frame,
-    optionally by recording name. The result is saved in the run. `annotators` picks people from the manual
-    labels, or names the columns of a table.
+    A run is scored against its manual labels, or else against `reference`: tables of labels by frame or by
+    start and stop, ELAN files or BORIS projects, optionally by recording name. The result is saved in the
+    run. `annotators` picks people from the manual labels, or names a table's columns or a file's tiers.
     """
     annotators = list(dict.fromkeys(as_list(annotators)))
     if isinstance(source, Run):
@@ -69,29 +63,12 @@ def validate(
     return _validate_files(paths, annotators, runner)
 
 
-def _references_by_recording(run: Run, given: References, annotators: Sequence[str]) -> dict[str, Reference]:
-    if isinstance(given, Mapping):
-        named = [f"{name}={path}" for name, path in given.items() if run.entry(name)]
-        return _references_by_recording(run, named, annotators)
-    found: dict[str, Reference] = {}
-    for text in map(str, as_list(given)):
-        name = next((name for name in run.recordings if text.startswith(f"{name}=")), None)
-        if name is None and "=" in text and not Path(text).exists():
-            run.entry(text.partition("=")[0])
-        path = Path(text.removeprefix(f"{name}=") if name else text)
-        reference = Reference.read(path, labels_of(run), annotators)
-        for recording in [name] if name else recordings_described(reference, run):
-            if found.setdefault(recording, reference).path != reference.path:
-                raise InputError(f"{found[recording].path} and {reference.path} are both for '{recording}'.")
-    return found
-
-
 def _validate_run(
     run: Run, reference: References, annotators: Sequence[str], runner: Runner | None
 ) -> Validation:
     if not run.recordings:
         raise InputError(f"{run.folder}: no recording in this run could be labelled.")
-    tables = _references_by_recording(run, reference, annotators)
+    tables = references_by_recording(run, reference, annotators)
     labels: Mapping[str, Reference | dict[str, Path]] = tables or manual_files(run, annotators)
     if not labels:
         raise InputError(

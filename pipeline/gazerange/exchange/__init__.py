@@ -1,0 +1,1 @@
+"""Labels to and from other tools: ELAN, BORIS, BIDS and Neon."""
