@@ -53,11 +53,11 @@ def _page(browser: Browser, *arguments: object) -> Iterator[Page]:
             server.terminate()
 
 
-def _start_stopwatch(page: Page, event: str, done: str) -> None:
+def start_stopwatch(page: Page, event: str, done: str) -> None:
     page.evaluate(STOPWATCH, [event, page.evaluate_handle(done)])
 
 
-def _row(name: str, page: Page, count: int) -> list[object]:
+def waits_row(name: str, page: Page, count: int) -> list[object]:
     page.wait_for_function("(count) => waits.length == count", arg=count)
     waits_ms = page.evaluate("waits")
     return [name, count, *(f"{ms:.0f}" for ms in np.percentile(waits_ms, [50, 95, 100]))]
@@ -69,7 +69,7 @@ def _key_presses(browser: Browser, command: str, *arguments: object) -> list[obj
         expect(page.locator("#where")).not_to_be_empty(timeout=60_000)
         expect(page.locator("#note")).not_to_contain_text("Loading", timeout=60_000)
         count = min(MAX_PRESSES[command], page.evaluate("job.items.length") - 2)
-        _start_stopwatch(page, "keydown", NEXT_PICTURE)
+        start_stopwatch(page, "keydown", NEXT_PICTURE)
         start = time.perf_counter()
         for press in range(1, count + 1):
             time.sleep(max(0, start + press / PRESSES_PER_S[command] - time.perf_counter()))
@@ -79,11 +79,14 @@ def _key_presses(browser: Browser, command: str, *arguments: object) -> list[obj
             page.keyboard.press("1")  # ends the wait of any press that was ignored
             count += 1
         expect(page.locator("#status")).to_have_text("Saved")
-        return _row(f"`{command}`: key press to next picture, {PRESSES_PER_S[command]} a second", page, count)
+        return waits_row(
+            f"`{command}`: key press to next picture, {PRESSES_PER_S[command]} a second", page, count
+        )
 
 
 def _clicks(browser: Browser, recording: Path, scene: Path) -> list[object]:
     with _page(browser, "teach", recording, "--scene", scene) as page:
+        page.get_by_role("link", name="Mark objects").click()
         expect(page.locator("#strip button").first).to_be_visible(timeout=60_000)
         frame = page.locator("#frame")
         box = frame.bounding_box()
@@ -93,8 +96,8 @@ def _clicks(browser: Browser, recording: Path, scene: Path) -> list[object]:
             expect(page.locator("#note")).not_to_contain_text("Finding", timeout=600_000)
             expect(page.get_by_role("alert")).to_be_hidden()
             if click == 0:
-                _start_stopwatch(page, "pointerup", MASK_DRAWN)
-        return _row("`teach`: click to mask, after a frame's first", page, CLICKS)
+                start_stopwatch(page, "pointerup", MASK_DRAWN)
+        return waits_row("`teach`: click to mask, after a frame's first", page, CLICKS)
 
 
 def main(work: Path, quick: bool) -> None:

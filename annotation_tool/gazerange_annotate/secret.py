@@ -18,7 +18,7 @@ SECRET_DIGITS = 32
 
 def job_secret(identity: str) -> str:
     """The same at every start, so open tabs keep working. One job's address opens no other job."""
-    path = _private_folder() / KEY_NAME
+    path = private_folder() / KEY_NAME
     with FileLock(path.with_suffix(".lock")):
         if not path.exists() or len(read_text(path)) != KEY_DIGITS:
             _write_private(path, secrets.token_hex(KEY_DIGITS // 2))
@@ -31,12 +31,12 @@ def open_in_browser(url: str, identity: str) -> None:
         webbrowser.open(url)
     else:
         # Here the address would be on the browser's command line, which every account can read.
-        path = _private_folder() / f"open-{identity}.html"
+        path = private_folder() / f"open-{identity}.html"
         _write_private(path, f'<!doctype html>\n<meta http-equiv="refresh" content="0; url={url}">\n')
         webbrowser.open(path.as_uri())
 
 
-def _private_folder() -> Path:
+def private_folder() -> Path:
     """In the user's home, since a run's folder may be shared."""
     folder = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser().resolve() / "gazerange"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""`teach`: make a scene file by clicking on objects."""
+"""`teach`: make a scene file by coding fixations with keys, and by clicking on objects."""
 
 import logging
 from pathlib import Path
@@ -16,7 +16,9 @@ from gazerange.recordings.discovery import Paths, find_recordings, open_recordin
 from gazerange.recordings.recording import Recording
 from gazerange.scenes.editing import SceneFile
 from gazerange_annotate.footage import Footage
-from gazerange_annotate.server import STATIC, Announce, job_id, serve
+from gazerange_annotate.keys_routes import Sitting, keys_routes
+from gazerange_annotate.next_step import label_command
+from gazerange_annotate.server import STATIC, Announce, job_id, new_app, serve
 from gazerange_annotate.teach_app import teach_app
 from gazerange_annotate.teach_views import Offer
 
@@ -27,6 +29,7 @@ class Taught(BaseModel):
     scene_file: Path
     objects: int
     examples: int
+    codes: int
     lacks: str  # what the scene needs before it can label; empty if nothing
 
 
@@ -52,14 +55,27 @@ def teach(
         frame_counts={name: len(recording.frame_times_ns) for name, recording in recordings.items()},
         detectors=[name for name, pin in locked_pins().items() if pin.architecture in DETECTOR_ARCHITECTURES],
     )
-    with Previewer(file.segmenter()) as previewer:
-        app = teach_app(offer, file, Footage(recordings), previewer)
+    with Previewer(file.segmenter()) as previewer, Sitting(file, recordings) as sitting:
+        app = new_app("keys.html")
+        app.include_router(keys_routes(sitting, label_command(paths, file.path)))
         app.get("/objects")(lambda: FileResponse(STATIC / "teach.html", media_type="text/html"))
+        app.mount("/", teach_app(offer, file, Footage(recordings), previewer))
         serve(app, identity, port, browser, announce)
     draft = file.draft()
     return Taught(
-        scene_file=file.path, objects=len(draft.objects), examples=len(draft.examples), lacks=file.lacks()
+        scene_file=file.path,
+        objects=len(draft.objects),
+        examples=len(draft.examples),
+        codes=_code_count(file),
+        lacks=file.lacks(),
     )
+
+
+def _code_count(file: SceneFile) -> int:
+    try:
+        return len(file.scene().coded)
+    except InputError:  # `lacks` says why
+        return 0
 
 
 def _with_video(paths: dict[str, Path], progress: Progress) -> dict[str, Recording]:

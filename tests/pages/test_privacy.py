@@ -106,7 +106,7 @@ def test_nothing_is_served_or_changed_without_the_secret(tmp_path, new_page, com
         page.on("request", lambda request: requests.append(request))
         page.route("**/prepare?*", lambda route: route.fulfill(body="null"))  # no model is needed here
         with page.expect_response("**/picture?*") as picture:
-            page.goto(server.url)
+            page.goto(server.url + ("objects" if command == "teach" else ""))
         assert picture.value.status == 200
         if command == "teach":
             page.get_by_label("Rule").select_option("zones")

@@ -1,8 +1,9 @@
 import pytest
 
 from gazerange.errors import InputError
-from gazerange.scenes.codes import add_codes
+from gazerange.scenes.codes import add_codes, remove_code
 from gazerange.scenes.editing import SceneFile
+from gazerange.scenes.own_labels import set_labels
 from gazerange.scenes.scene import Code
 
 
@@ -50,3 +51,28 @@ def test_an_unknown_label_writes_nothing(file):
     with pytest.raises(InputError, match="no label or object 'nigh'"):
         add_codes(file, [code(file, label="nigh")])
     assert not list(file.path.parent.iterdir())
+
+
+def test_removing_a_code_takes_only_its_last_row(file):
+    file.path.write_text('codes = "mine.csv"\n')
+    kept = "recording,frame,x,y,label,note\r\nwalk,3,10.5,20,far,\r\n\r\n"
+    (table := file.path.with_name("mine.csv")).write_text(
+        kept + 'walk,3,10.5,20,near,"two\r\nlines"\r\nwalk,4,1,1,far,\r\n', "utf-8-sig", newline=""
+    )
+    remove_code(file, code(file))
+    assert table.read_bytes() == (kept + "walk,4,1,1,far,\r\n").encode("utf-8-sig")
+
+
+def test_labels_are_set_beside_the_rest_of_the_scene_and_one_in_use_stays(file):
+    file.path.write_text('# Ours.\n[objects.ball]\nphrases = ["ball"]\n')
+    set_labels(file, [("Face ", 'The "partner"'), ("toy", "")])
+    add_codes(file, [code(file, label="face")])
+    for labels, cause in (([("toy", "")], "coded 'face'"), ([("face", ""), ("FACE", "")], "Two labels")):
+        with pytest.raises(InputError, match=cause):
+            set_labels(file, labels)
+    set_labels(file, [("room", ""), ("face", "Any face")])
+
+    scene = file.scene()
+    assert [(name, one.meaning) for name, one in scene.labels.items()] == [("room", ""), ("face", "Any face")]
+    assert (list(scene.objects), len(scene.coded)) == (["ball"], 1)
+    assert "# Ours." in file.path.read_text()

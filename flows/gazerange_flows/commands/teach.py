@@ -15,7 +15,7 @@ def command(
     no_browser: NoBrowserFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Click objects in the browser to make a scene, and see the labels it gives."""
+    """Code fixations by key presses, or click objects, to make a scene in the browser."""
     from gazerange.scenes.editing import SceneFile
     from gazerange_annotate.next_step import label_command, label_refusal
     from gazerange_annotate.teaching import teach
@@ -24,7 +24,7 @@ def command(
         taught = teach(paths, scene, port=port, browser=not no_browser, announce=announce, progress=progress)
     if not as_json:
         objects, examples = counted(taught.objects, "object"), counted(taught.examples, "example")
-        stdout.print(f"{taught.scene_file} has {objects} and {examples}.")
+        stdout.print(f"{taught.scene_file} has {counted(taught.codes, 'code')}, {objects} and {examples}.")
         if refusal := label_refusal(SceneFile(taught.scene_file)):
             stdout.print(f"`label` will refuse it: {refusal}")
         stdout.print("Once that is mended, run:" if refusal else "To label your recordings with it, run:")

@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from gazerange.errors import InputError, suggestion
-from gazerange.files import write_text
+from gazerange.files import atomic_path, write_text
 from gazerange.outputs import refuse_inside_recording
 from gazerange.paths import relative_path
 from gazerange.scenes.editing import SceneFile
@@ -28,32 +29,64 @@ COLUMNS = {
     "y": Column(["y", "gaze_y"], "number"),
     "label": Column(["label"], "text"),
 }
+SKIP = "skip"  # the label of a row that teaches nothing, and is not asked about again
+CHOSEN_BY = "chosen_by"  # the column in which `teach` notes how it came to a fixation
+
+
+class CodeRow(NamedTuple):
+    code: Code  # its label may also be SKIP
+    chosen_by: str = ""
+    number: int = -1  # in the table, from 0
 
 
 def read_codes(path: Path, scene: Scene) -> list[Code]:
     """Rows without a label, or with `skip`, teach nothing. Of several for one point, the last counts."""
-    table = read_table(path, COLUMNS).astype({"frame": float})
+    codes = (row.code for row in _read_rows(path, scene) if row.code.label != SKIP)
+    return list({_point(code): code for code in codes}.values())
+
+
+def scene_rows(file: SceneFile) -> list[CodeRow]:
+    """Every code of a scene that is still being taught, with absolute paths."""
+    scene, path, folder = file.draft(), table_path(file), file.path.parent
+    if path.exists():
+        return _read_rows(path, scene)
+    return [
+        CodeRow(one.model_copy(update={"recording": (folder / one.recording).resolve()}))
+        for one in scene.coded
+    ]
+
+
+def _read_rows(path: Path, scene: Scene) -> list[CodeRow]:
+    columns = COLUMNS | {CHOSEN_BY: Column([CHOSEN_BY], "text", required=False)}
+    table = read_table(path, columns).astype({"frame": float})
     if len(table) > MAX_CODES:
         raise InputError(f"{path}: has {len(table):,} codes, and the limit is {MAX_CODES:,}.")
     names = ["none", *scene.labels, *scene.objects]
-    known = {name.casefold(): name for name in names} | {name: name for name in names}
-    codes = {}
+    known = {SKIP: SKIP} | {name.casefold(): name for name in names} | {name: name for name in names}
+    # A table written on Windows is read anywhere.
+    paths = {cell: (path.parent / cell.replace("\\", "/")).resolve() for cell in set(table["recording"])}
+    rows = []
     for number, row in enumerate(table.to_dict("records")):
         label = known.get(row["label"]) or known.get(row["label"].casefold())
-        if label is None and row["label"].casefold() in ("", "skip"):
+        is_whole = row["recording"] and row["frame"] >= 0 and math.isfinite(row["x"] + row["y"])
+        if not row["label"] or (label == SKIP and not is_whole):
             continue
         fault = None
         if label is None:
             fault = f"'{row['label']}' is neither a label nor an object. {suggestion(row['label'], names)}"
-        elif not (row["recording"] and row["frame"] >= 0 and math.isfinite(row["x"] + row["y"])):
+        elif not is_whole:
             fault = "a code needs a recording, a frame from 0, x and y."
         if fault:
             raise InputError(f"{path}, line {line_number(path, number, COLUMNS)}: {fault}")
-        # A table written on Windows is read anywhere.
-        recording = (path.parent / row["recording"].replace("\\", "/")).resolve()
-        code = Code(recording=recording, frame=row["frame"], x=row["x"], y=row["y"], label=str(label))
-        codes[recording, code.frame, code.x, code.y] = code
-    return list(codes.values())
+        code = Code(
+            recording=paths[row["recording"]], frame=row["frame"], x=row["x"], y=row["y"], label=str(label)
+        )
+        rows.append(CodeRow(code, row.get(CHOSEN_BY, ""), number))
+    return rows
+
+
+def _point(code: Code) -> tuple[Path, int, float, float]:
+    return code.recording, code.frame, code.x, code.y
 
 
 def add_codes(file: SceneFile, codes: Sequence[Code], notes: Mapping[str, str] | None = None) -> Path:
@@ -65,23 +98,38 @@ def add_codes(file: SceneFile, codes: Sequence[Code], notes: Mapping[str, str] |
     scene = file.draft()
     if scene.rule != "objects":
         raise InputError(f'{file.path}: only rule "objects" learns from codes, and this is "{scene.rule}".')
-    names = ["none", *scene.labels, *scene.objects]
+    names = ["none", SKIP, *scene.labels, *scene.objects]
     for code in codes:
         if code.label not in names:
             raise InputError(f"{file.path}: has no label or object '{code.label}'.")
     path = table_path(file)
+    # Codes written in the scene file itself move to the table, which takes their place.
+    inline = [row.code for row in scene_rows(file)] if scene.coded else []
     if not path.exists():
         refuse_inside_recording(path)
         write_text(path, ",".join(COLUMNS) + "\n")
-    # Codes written in the scene file itself move to the table, which takes their place.
-    folder = file.path.parent
-    inline = [one.model_copy(update={"recording": (folder / one.recording).resolve()}) for one in scene.coded]
     _append(path, inline, {})
     _append(path, codes, notes or {})
     if not isinstance(scene.codes, Path):
         file.update({"codes": None})
         file.update({"codes": path.name})
     return path
+
+
+def remove_code(file: SceneFile, code: Code) -> None:
+    """Take the last row for this code's point out of the table, whatever its label. Other lines stay."""
+    path = table_path(file)
+    numbers = [row.number for row in scene_rows(file) if _point(row.code) == _point(code)]
+    if not (numbers and path.exists()):
+        return
+    layout = layout_of(path, COLUMNS).of_whole_file()
+    last_line = line_number(path, numbers[-1], COLUMNS)
+    ends = [layout.header_line, *(line for line, _ in layout.rows(with_blank=True))]
+    first_line = ends[ends.index(last_line) - 1] + 1  # a cell may hold a line break
+    with layout.lines() as lines:
+        kept = [text for line, text in enumerate(lines, 1) if not first_line <= line <= last_line]
+    with atomic_path(path) as scratch:
+        scratch.write_text("".join(kept), encoding=layout.encoding, newline="")
 
 
 def table_path(file: SceneFile) -> Path:
