@@ -101,6 +101,12 @@ def test_the_page_keeps_ids_and_leaves_out_what_runs_do_not_measure(tmp_path):
     assert page.find("th", string="False activations")
 
 
+def test_a_folders_id_is_kept_beside_the_code_of_a_named_wearer(tmp_path):
+    add_recording(run := new_run(tmp_path / "a"), "P01", ["near"] * 10, SPANS, participant="Anna")
+    annotate(run, "P01")
+    assert compare(tmp_path, a="").sessions[0].session == "participant A P01"
+
+
 def test_a_relabels_timings_are_not_taken_for_the_cost(tmp_path):
     recording = make_recording(tmp_path / "P1", [(5, 5)] * 10, fixations=SPANS)
     scene = Scene(rule="fixed", distance="near")

@@ -117,6 +117,15 @@ def test_intervals_resample_fixations_not_frames(tmp_path):
     assert (low, high) == pytest.approx((0.34, 0.66), abs=0.03)
 
 
+def test_a_sample_without_errors_does_not_claim_certainty(tmp_path):
+    run = new_run(tmp_path)
+    add_recording(run, "P1", ["near"] * 400, [(10 * n, 10 * n + 9) for n in range(40)])
+    annotate(run, "P1", ann=["near"] * 40)
+    score = gazerange.validate(run).recordings["P1"].majority
+    assert score.accuracy_interval == pytest.approx((0.025 ** (1 / 40), 1))
+    assert score.macro_f1_interval is None
+
+
 def test_a_participants_recordings_are_pooled_and_each_participant_counts_once(tmp_path):
     run = new_run(tmp_path)
     for seed, participant in enumerate(["P1", "P1", "P2", "P3", "P4", "P5"]):

@@ -132,7 +132,7 @@ def figures(counts: Counts) -> GroupValidation:
     totals = resampled_totals(np.hstack(tables, dtype=np.float32))
     *resampled, resampled_sums = np.hsplit(totals, np.arange(1, len(tables)) * side**2)
     scored = {
-        pairing: scores(matrices, draws.reshape(-1, side, side), counts.labels)
+        pairing: scores(matrices, draws.reshape(-1, side, side), counts.labels, of_fixations=True)
         for (pairing, matrices), draws in zip(counts.confusions.items(), resampled, strict=True)
     }
     alphas = nominal_alpha(resampled_sums[:, 0], resampled_sums[:, 1:])

@@ -43,5 +43,7 @@ def _score_spread(by_participant: Sequence[Scores]) -> ScoreSpread:
         macro_f1=spread(one.macro_f1 for one in by_participant),
         accuracy_including_none=spread(one.including_none.accuracy for one in by_participant),
         macro_f1_including_none=spread(one.including_none.macro_f1 for one in by_participant),
-        pooled=scores(matrices, resampled.reshape(-1, *matrices.shape[1:]), by_participant[0].labels),
+        pooled=scores(
+            matrices, resampled.reshape(-1, *matrices.shape[1:]), by_participant[0].labels, of_fixations=False
+        ),
     )

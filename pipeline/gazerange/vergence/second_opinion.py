@@ -153,10 +153,10 @@ def _separable(angles_deg: Floats, distances: Ints, held_out: Ints) -> list[int]
 
 
 def _clearly_above(high: Floats, low: Floats) -> bool:
-    """A one-sided t-test, written out because importing scipy.stats would slow every relabelling."""
+    """A one-sided t-test."""
+    from scipy.stats import ttest_ind_from_stats  # slow to load, and only wearers with eye states need it
+
     if not len(high) or not len(low):
         return True
-    freedom = len(high) + len(low) - 2
-    pooled = max((high.var() * len(high) + low.var() * len(low)) / freedom, MIN_SPREAD_DEG**2)
-    t = (high.mean() - low.mean()) / np.sqrt(pooled * (1 / len(high) + 1 / len(low)))
-    return bool(stdtr(freedom, -t) < MAX_CHANCE)
+    groups = [(own.mean(), max(own.std(ddof=1), MIN_SPREAD_DEG), len(own)) for own in (high, low)]
+    return bool(ttest_ind_from_stats(*groups[0], *groups[1], alternative="greater").pvalue < MAX_CHANCE)
