@@ -1,11 +1,9 @@
-"""Whether an analysis still describes its runs."""
+"""What an analysis records of a run, by which a report tells whether it is out of date."""
 
 import hashlib
-from pathlib import Path
 
-from gazerange.analysis.results import Analysis
 from gazerange.files import sha256_of
-from gazerange.runs.run import FRAME_TABLE_NAME, MANIFEST_NAME, Run
+from gazerange.runs.run import FRAME_TABLE_NAME, Run
 
 
 def labels_digest(run: Run) -> str:
@@ -15,14 +13,3 @@ def labels_digest(run: Run) -> str:
         for name, entry in sorted(run.recordings.items())
     ]
     return hashlib.sha256(repr(described).encode()).hexdigest()
-
-
-def is_current(analysis: Analysis, run: Run) -> bool:
-    """`run` may have moved since. Other runs in the analysis are checked where they can still be found."""
-    digests = {Path(folder): digest for folder, digest in analysis.runs.items()}
-    own = digests.pop(analysis.folder.parent, None)
-    return own == labels_digest(run) and all(
-        labels_digest(Run.open(folder)) == digest
-        for folder, digest in digests.items()
-        if (folder / MANIFEST_NAME).is_file()
-    )

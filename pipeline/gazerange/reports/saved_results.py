@@ -1,10 +1,13 @@
 """What `validate` and `analyse` left in a run, if it still describes the run's labels."""
 
+from pathlib import Path
+
 from pydantic import ValidationError
 
-from gazerange.analysis import freshness as analysis_freshness
+from gazerange.analysis.freshness import labels_digest
 from gazerange.analysis.results import FOLDER_NAME, RESULT_NAME, Analysis
 from gazerange.errors import InputError
+from gazerange.runs.layout import MANIFEST_NAME
 from gazerange.runs.run import Run
 from gazerange.validation.manual_labels import manual_files
 from gazerange.validation.results import Validation
@@ -40,7 +43,7 @@ def saved_analysis(run: Run) -> Analysis | None:
         analysis = Analysis.model_validate_json(path.read_bytes())
     except ValidationError:
         raise OutOfDate from None
-    if not analysis_freshness.is_current(analysis, run):
+    if not _analysis_is_current(analysis, run):
         raise OutOfDate
     return analysis
 
@@ -55,3 +58,14 @@ def _validation_is_current(validation: Validation, run: Run) -> bool:
         return validation.digests == {name: RunLabels.read(run, name, files[name]).digest() for name in files}
     except InputError:
         return False
+
+
+def _analysis_is_current(analysis: Analysis, run: Run) -> bool:
+    """`run` may have moved since. Other runs in the analysis are checked where they can still be found."""
+    digests = {Path(folder): digest for folder, digest in analysis.runs.items()}
+    own = digests.pop(analysis.folder.parent, None)
+    return own == labels_digest(run) and all(
+        labels_digest(Run.open(folder)) == digest
+        for folder, digest in digests.items()
+        if (folder / MANIFEST_NAME).is_file()
+    )
