@@ -110,6 +110,13 @@ def test_one_real_truth_file_serves_the_native_recording_and_its_cloud_export(sa
     assert correct_of(result) == {"native": (86, 105), "cloud": (86, 105)}
 
 
+def test_a_first_releases_validation_is_replaced_by_one_against_the_same_file(run, tmp_path):
+    truth = truth_file(tmp_path / "truth.csv")
+    older = gazerange.validate(run, truth).model_dump_json(exclude={"reference_files"})
+    (run.folder / "validation" / "validation.json").write_text(older)
+    assert [gazerange.validate(run, truth)] == saved_validations(run)
+
+
 def test_a_run_keeps_the_latest_validation_against_its_annotators_and_each_reference(tmp_path):
     add_recording(run := new_run(tmp_path / "run"), "P1", AUTO, [(0, 1)])
     write_fixation_choices(manual_path(run, "ann", "P1"), {1: "near"}, run.fixation_labels("P1"))

@@ -38,6 +38,8 @@ def save_validation(run: Run, validation: Validation) -> None:
     for path in (latest, superseded):
         check_output(path, is_validation)
     if previous:
+        if not previous.reference_files and previous.reference == validation.reference:
+            previous.reference_files = validation.reference_files  # the first release kept only their names
         aside = latest.with_name(_name_of(previous))
         check_output(aside, is_validation)
         replace(latest, aside)
