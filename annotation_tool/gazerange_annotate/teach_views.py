@@ -16,12 +16,22 @@ class Offer(BaseModel):
     scene_file: Path
     frame_counts: dict[str, int]  # by recording
     detectors: list[str]
+    paths: list[Path] = []  # as the user gave them; without them, the `label` command names each recording
 
 
 class SceneView(BaseModel):
     scene: DraftScene
     recording_names: dict[str, str]  # by path as the file gives it, for those that the page can show
-    lacks: str  # what the scene needs before it can label; empty if nothing
+    object_labels: dict[str, str]  # by object, whether its distance is a label or metres; "none" without one
+    codes_changed_s: float  # when the table of codes was last written, or 0
+    undoable: str  # the change that Undo would take back; empty if none
+
+
+class NextStep(BaseModel):
+    command: str
+    refusal: str  # why `label` would refuse the scene; empty if it would not
+    downloads: list[str]  # models that the scene needs and this computer lacks
+    segmenter_download: str  # the model for clicks, if this computer lacks it
 
 
 class Place(BaseModel):
@@ -34,11 +44,6 @@ class Mark(Place):
     box: Box | None = None
 
 
-class NewExample(BaseModel):
-    name: ObjectName | None  # None for a counter-example
-    mark: Mark
-
-
 class OldExample(BaseModel):
     name: str | None
     example: Example
@@ -48,9 +53,21 @@ class ObjectChange(BaseModel):
     """Only the keys that are sent change."""
 
     name: ObjectName
-    distance: str | None = None
+    distance: str | float | None = None
     phrases: list[str] | None = None
     size_cm: float | None = None
+
+
+class NewExample(BaseModel):
+    name: ObjectName | None  # None for a counter-example
+    mark: Mark
+    distance: str | None = None  # if sent, the object takes it
+    replaces: list[OldExample] = []  # those that outline the same thing
+
+
+class Renaming(BaseModel):
+    name: str
+    new_name: ObjectName
 
 
 class SettingsChange(BaseModel):
@@ -73,4 +90,12 @@ class Preview(BaseModel):
     gaze: Point
     label: str
     object: str
+    why: str
     shapes: list[Shape]
+    zones: list[Shape]  # named by label
+
+
+class PreviewProgress(BaseModel):
+    activity: str = "Starting"
+    done: float = 0
+    total: float = 0  # 0 where it is not known

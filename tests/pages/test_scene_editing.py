@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from gazerange.errors import InputError
 from gazerange.scenes.editing import SceneFile
+from gazerange.scenes.history import History
 from gazerange.scenes.loading import load_scene
+from gazerange.scenes.renaming import remove_object, rename_object
 from gazerange.scenes.scene import Example
 
 COMMENTED = """\
@@ -87,7 +89,7 @@ STEPS = st.lists(
     st.one_of(
         st.tuples(st.just("add"), st.none() | NAMES),
         st.tuples(st.just("drop example"), st.none() | NAMES),
-        st.tuples(st.sampled_from(["set", "unset", "role", "remove"]), NAMES),
+        st.tuples(st.sampled_from(["set", "unset", "role", "remove", "rename"]), NAMES),
     ),
     max_size=6,
 )
@@ -110,7 +112,12 @@ def test_edits_do_what_they_say_in_any_layout_and_keep_every_comment_line(tmp_pa
             file.update_object(name, {})
             objects.setdefault(name, blank | {"examples": []})
         examples = expected["counter_examples"] if name is None else objects[name]["examples"]
-        if step == "add":
+        if step == "rename":
+            new_name = f"{name} {frame}"
+            file.rename_object(name, new_name)
+            objects[new_name] = objects.pop(name)
+            zones.update({role: new_name for role in zones if zones[role] == name})
+        elif step == "add":
             file.add_example(name, Example(recording=file.path.parent / "a", frame=frame, box=(1, 2, 3, 4.5)))
             examples.append(Example(recording="a", frame=frame, box=(1, 2, 3, 4.5)).model_dump())
         elif step == "drop example" and examples:
@@ -125,6 +132,59 @@ def test_edits_do_what_they_say_in_any_layout_and_keep_every_comment_line(tmp_pa
     comments = [line for line in (text or "").splitlines() if line.startswith("#")]
     written = file.path.read_text().splitlines() if file.path.exists() else []
     assert sorted(line for line in written if line.startswith("#")) == sorted(comments)
+
+
+def test_a_rename_changes_only_the_objects_own_key(tmp_path):
+    text = """\
+codes = [{recording = "a", frame = 0, x = 1, y = 1, label = "NAME"}]
+# frame = the picture's
+[objects.NAME]
+phrases = ["frame"]
+examples = [{recording = "frame.1", frame = 0, point = [1, 1]}]
+[objects.door]
+"""
+    file = scene_file(tmp_path, text.replace("NAME", "frame"))
+    rename_object(file, "frame", "picture", "none")
+    assert file.path.read_text() == text.replace("NAME", "picture")
+    for taken in ("Door", "skip", "near"):
+        with pytest.raises(InputError, match=f"'{taken}'"):
+            rename_object(file, "picture", taken, "none")
+    remove_object(file, "picture", "none")
+    assert [code.label for code in file.draft().coded] == ["none"]
+
+
+def coded_scene(folder):
+    file = scene_file(folder, 'codes = "codes.csv"\n[objects.mug]\ndistance = "near"\n')
+    table = file.path.with_name("codes.csv")
+    table.write_text("recording,frame,x,y,label\na,0,1,1,mug\n")
+    return file, table, History(file)
+
+
+def test_a_step_that_fails_leaves_both_files_as_they_were(tmp_path):
+    file, table, history = coded_scene(tmp_path)
+    before = file.path.read_text(), table.read_text()
+    with pytest.raises(InputError, match="no label"), history.step("two changes"):
+        rename_object(file, "mug", "=cup", "near")
+        assert "'=cup" in table.read_text()
+        assert [code.label for code in file.scene().coded] == ["=cup"]
+        file.update_object("=cup", {"distance": "yonder"})
+    assert (file.path.read_text(), table.read_text()) == before
+
+
+@pytest.mark.parametrize("changed", ["scene.toml", "codes.csv"])
+def test_undo_never_discards_what_was_done_elsewhere(tmp_path, changed):
+    file, _, history = coded_scene(tmp_path)
+    with history.step("renaming"):
+        rename_object(file, "mug", "cup", "near")
+    assert history.undoable() == "renaming"
+    path = file.path.with_name(changed)
+    path.write_text(edited := path.read_text() + "\n")
+    with pytest.raises(InputError, match="elsewhere"):
+        history.undo()
+    with history.step("sizing"):
+        file.update_object("cup", {"size_cm": 9})
+    history.undo()
+    assert (history.undoable(), path.read_text()) == ("", edited)
 
 
 def test_a_change_that_would_spoil_the_scene_is_refused_and_not_written(tmp_path):

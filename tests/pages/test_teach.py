@@ -1,25 +1,23 @@
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import gazerange
+from gazerange.detections import Detection
+from gazerange.labelling.replay import evidence_on
+from gazerange.outlines import fill
 from gazerange.recordings.discovery import open_recording
-from gazerange.scenes.loading import load_scene
+from gazerange_annotate.teach_views import Shape
 from gazerange_annotate.varied_frames import varied_frames
-from pages.driving import serving, wait_until_saved
+from pages.driving import serving
+from pages.objects_page import screen_point
 from support import make_recording
 
 MODEL_WAIT_MS = 300_000
-
-
-def screen_point(page, x_px, y_px, size_px=(1600, 1200)):
-    box = page.locator("#frame").bounding_box()
-    scale = min(box["width"] / size_px[0], box["height"] / size_px[1])
-    return (
-        box["x"] + box["width"] / 2 + (x_px - size_px[0] / 2) * scale,
-        box["y"] + box["height"] / 2 + (y_px - size_px[1] / 2) * scale,
-    )
+SIZE_PX = (1600, 1200)
 
 
 def answer(page, button):
@@ -29,10 +27,25 @@ def answer(page, button):
     expect(page.locator(".example")).to_have_count(examples + 1)
 
 
-def preview_labels(page):
-    page.get_by_role("button", name="Preview labels").click()
-    expect(page.locator("#preview-note")).to_contain_text("The scene's labels", timeout=MODEL_WAIT_MS)
-    return page.locator(".card .label").all_inner_texts()
+def preview(page):
+    """The cards' data, taken on its way: Chromium keeps no copy of a reply that is read as a Blob."""
+    replies = []
+
+    def relay(route):
+        replies.append(route.fetch(timeout=MODEL_WAIT_MS))
+        route.fulfill(response=replies[0])
+
+    page.route("**/preview?*", relay, times=1)
+    with page.expect_response("**/preview?*", timeout=MODEL_WAIT_MS):
+        page.get_by_role("button", name="Preview labels").click()
+    cards = replies[0].json()
+    expect(page.locator(".card .label")).to_have_text([card["label"] or "unassigned" for card in cards])
+    return cards
+
+
+def as_mask(shapes, name):
+    outlines = [tuple(map(np.float32, shape["polygons"])) for shape in shapes if shape["name"] == name]
+    return fill([Detection.from_outline(name, 1, outline) for outline in outlines], SIZE_PX)
 
 
 def test_from_an_empty_file_to_correct_labels_by_clicks_alone(samples, tmp_path, new_page):
@@ -41,62 +54,37 @@ def test_from_an_empty_file_to_correct_labels_by_clicks_alone(samples, tmp_path,
     with serving("teach", recording, "--scene", scene) as server:
         page = new_page(server.url + "objects")
         expect(page.locator("#strip button")).to_have_count(10, timeout=60_000)
-        page.mouse.click(*screen_point(page, 835, 900))
+        page.mouse.click(*screen_point(page, 835, 900, SIZE_PX))
         answer(page, "near")
-        assert set(preview_labels(page)) == {"near", "unassigned"}
+        assert {card["label"] for card in preview(page)} == {"near", ""}
 
         page.locator(".card", has_text="unassigned").first.get_by_role("button").click()
         answer(page, "far")
-        assert set(preview_labels(page)) == {"near", "far"}
+        cards = preview(page)
+        assert {card["label"] for card in cards} == {"near", "far"}
+        on_trees = next(card for card in cards if card["label"] == "far")
+        on_phone = {"recording": "cloud", "frame": on_trees["frame"], "point": [800, 1000]}
+        clicked = page.request.post(server.url + "outline", data=on_phone, timeout=MODEL_WAIT_MS).json()
+        server.terminate()
+        command = shlex.split(server.stdout.read().splitlines()[-1])
 
-    frames = gazerange.label(recording, scene, tmp_path / "run").frame_labels("cloud")
+    assert command[:-1] == ["gazerange", "label", str(recording), "--scene", str(scene), "--out"]
+    run = gazerange.label(recording, scene, command[-1])
+    frames = run.frame_labels("cloud")
     scored = frames.merge(pd.read_csv(samples / "window" / "truth.csv").query("label != 'skip'"))
     assert set(scored["label"]) == {"near", "far"}
     assert (scored["auto"] == scored["label"]).mean() >= 0.98
 
+    # The preview is the run: its labels, objects and confidence, and the outlines that `render` draws.
+    for card, evidence in zip(cards, evidence_on(run, "cloud", [one["frame"] for one in cards]), strict=True):
+        row = frames.iloc[card["frame"]]
+        assert (card["label"], card["object"]) == (row["auto"], row["object"])
+        assert card["why"] == f"Confidence {row['confidence']:.2f}"
+        assert card["shapes"] == [Shape.of(one).model_dump(mode="json") for one in evidence.detections]
 
-def test_the_page_edits_phrases_roles_boxes_and_counter_examples(tmp_path, new_page):
-    recording, scene = make_recording(tmp_path / "p1", [(160, 120)] * 3), tmp_path / "scene.toml"
-    scene.write_text('# Our game.\n[objects."<b>plate</b>"]\nphrases = ["plate"]  # white\n')
-    with serving("teach", recording, "--scene", scene) as server:
-        page = new_page("about:blank")
-        page.route("**/prepare?*", lambda route: route.fulfill(body="null"))  # no model is needed here
-        page.route("**/outline?*", lambda route: route.fulfill(json={"polygons": []}))
-        page.goto(server.url + "objects")
-        expect(page.locator("#strip button")).to_have_count(3)
-        page.get_by_label("Rule").select_option("zones")
-        expect(page.locator("#lacks")).to_contain_text("near line")
-        page.get_by_label("Near line").select_option("<b>plate</b>")
-        page.get_by_label("Phrases", exact=True).fill("plate, bowl")
-        page.get_by_label("Object in words").fill("person")
-        page.keyboard.press("Enter")
-        page.get_by_label("Far line").select_option("person")
-
-        page.mouse.move(*screen_point(page, 200, 150, (320, 240)))
-        page.mouse.down()
-        page.mouse.move(*screen_point(page, 100, 50, (320, 240)))
-        page.mouse.up()
-        page.get_by_label("New object").fill("table")
-        answer(page, "middle")
-        for x_px in (30, 60):
-            page.mouse.click(*screen_point(page, x_px, 40, (320, 240)))
-            answer(page, "Counter-example")
-        page.locator("#counter-examples").get_by_label("Remove example").first.click()
-        expect(page.locator(".example")).to_have_count(2)
-        wait_until_saved(page)
-
-        page.get_by_label("table", exact=True).get_by_label("Phrases").fill("bowl")
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text("'bowl' is in both")
-
-    taught = load_scene(scene)
-    assert (taught.rule, taught.zones.near_line, taught.zones.far_line) == ("zones", "<b>plate</b>", "person")
-    assert taught.object_of_phrase == {"plate": "<b>plate</b>", "bowl": "<b>plate</b>", "person": "person"}
-    assert [(name, one.recording, one.point or one.box) for name, one in taught.examples] == [
-        ("table", recording, (100, 50, 200, 150)),
-        (None, recording, (60, 40)),
-    ]
-    assert all(text in scene.read_text() for text in ("# Our game.", "# white", 'recording = "p1"'))
+    # With the gaze elsewhere, on a frame where it was not taught, the phone is still outlined whole.
+    phone, shown = as_mask([clicked], ""), as_mask(on_trees["shapes"], "object 1")
+    assert (phone & shown).sum() / (phone | shown).sum() > 0.7
 
 
 def test_offered_frames_cover_a_rare_view_and_no_filler(tmp_path):

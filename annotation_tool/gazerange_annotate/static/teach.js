@@ -3,10 +3,13 @@
 
 let job; // what the server offers
 let view; // the scene, as last read
+let nextStep = {}; // what `label` would make of it
 
 const route = (path, query = {}) => `${path}?${new URLSearchParams(query)}`;
 const pictureRoute = ({ recording, frame }, small) => route("picture", { recording, frame, small });
 const objectNamed = (name) => new Map(Object.entries(view.scene.objects)).get(name);
+const labelOf = (name) => (objectNamed(name) ? view.object_labels[name] : name); // codes name labels too
+const quote = (name) => `\u201c${name}\u201d`;
 const markOf = (example) => ({ ...example, recording: view.recording_names[example.recording] });
 
 /** Run work that the user asked for, and show why if it fails. Returns whether it succeeded. */
@@ -22,6 +25,7 @@ async function attempt(work) {
 
 async function readScene() {
   const fresh = await requestJson(route("scene"));
+  attempt(readNextStep);
   if (JSON.stringify(fresh) === JSON.stringify(view)) return;
   view = fresh;
   renderPanels();
@@ -29,19 +33,52 @@ async function readScene() {
   preview.sceneChanged();
 }
 
+let nextStepReads = 0;
+
+/** Apart from the scene, since it may have to open every recording that was taught on. */
+async function readNextStep() {
+  const read = ++nextStepReads;
+  const fresh = await requestJson(route("scene/next-step"));
+  if (read !== nextStepReads) return;
+  nextStep = fresh;
+  renderNextStep();
+  stage.draw();
+}
+
 let lastEdit = Promise.resolve();
 
-/** Changes go one at a time, so that they reach the file in the order they were made. */
-function edit(method, path, body, query) {
+/**
+ * Changes go one at a time, so that they reach the file in the order they were made. A `body` that depends on
+ * the changes before it is given as a function.
+ */
+function edit(method, path, body, { onSaved } = {}) {
   lastEdit = lastEdit.then(async () => {
     showAlert("");
     byId("status").textContent = "Saving";
-    const saved = await attempt(() => request(route(path, query), method, body).then(readScene));
+    const saved = await attempt(async () => {
+      await request(route(path), method, typeof body === "function" ? await body() : body);
+      onSaved?.();
+      await readScene();
+    });
     byId("status").textContent = saved ? "Saved" : "Not saved";
-    if (!saved) renderPanels();
+    if (!saved) {
+      renderPanels();
+      readScene().catch(() => {}); // the file may have changed meanwhile; the first fault stays on show
+    }
     return saved;
   });
   return lastEdit;
+}
+
+function undo() {
+  stage.propose(null);
+  edit("POST", "scene/undo");
+}
+
+function onKey(event) {
+  if (event.key === "Escape") stage.propose(null);
+  const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key.toLowerCase() === "z";
+  if (isUndo && !event.repeat && view.undoable && !event.target.matches("input:not(#slider)")) undo();
 }
 
 function showView(name) {
@@ -58,6 +95,10 @@ async function start() {
   wirePanels();
   await readScene();
   stage.wire();
+  ignoreSecondClicks();
+  addEventListener("keydown", onKey);
+  byId("undo").onclick = undo;
+  byId("preview-cancel").onclick = () => preview.cancel();
   byId("recording").onchange = () => {
     stage.offerFrames();
     if (!byId("preview-view").hidden) preview.run();

@@ -1,170 +1,88 @@
-// The side panels: naming a mark, the scene's objects, and its settings.
+// The side panels for the scene as a whole: objects in words, the rule, and the next step.
 "use strict";
 
-const NEXT_STEP = {
-  objects:
-    "Mark at least one object and give it a distance. Each change is written to the scene file at once.",
-  zones: "Choose the objects for the near line, the far line or both, below.",
+const ZONE_ROLES = {
+  near_line: ["Near line", "A line runs through this object's centre, such as a plate. Gaze below it is near."],
+  far_line: [
+    "Far line",
+    "A line runs over this object, such as a partner. Gaze above it is far. " +
+      "Between the lines, and within this object's width, it is middle.",
+  ],
+  slope: ["Slope", "Optional. Both lines tilt with this object's far edge, such as a table's."],
+  display: ["Display", "Optional. A screen: a near-line object that is only pictured on it is ignored."],
 };
-const NO_DISTANCE_HINT = "No distance: an anchor for zones, or a thing that should not be labelled";
-const ZONE_ROLES = { near_line: "Near line", far_line: "Far line", slope: "Slope", display: "Display" };
 
-const objectPanels = new Map(); // by name
 let shownLabels;
-const changeObject = (name, change) => edit("PATCH", "scene/objects", { name, ...change });
-
-function distanceButtons(choose) {
-  return [...sceneLabels, null].map((distance) => {
-    const label = distance ?? "none";
-    const title = distance ? view.scene.labels[distance].meaning : NO_DISTANCE_HINT;
-    return element("button", { label, title, onclick: () => choose(distance) }, labelChip(label));
-  });
-}
 
 /** The scene file's labels may be edited while the page is open. */
 function renderLabels() {
-  const { labels } = view.scene;
-  if (JSON.stringify(labels) === shownLabels) return;
-  shownLabels = JSON.stringify(labels);
-  sceneLabels = Object.keys(labels);
-  const teachNew = (distance) => teachAs(byId("new-name").value.trim() || unusedName(), distance);
-  byId("new-distance").replaceChildren(...distanceButtons(teachNew));
-  const explained = sceneLabels.filter((label) => labels[label].meaning);
-  const line = (label) => element("li", {}, labelChip(label), ` ${labels[label].meaning}`);
-  byId("meanings").replaceChildren(...explained.map(line));
-  byId("meanings").hidden = !explained.length;
+  if (JSON.stringify(view.scene.labels) === shownLabels) return;
+  shownLabels = JSON.stringify(view.scene.labels);
+  sceneLabels = Object.keys(view.scene.labels);
+  const options = [...sceneLabels, "none"].map((label) => new Option(label, label));
+  byId("phrase-distance").replaceChildren(new Option("Choose its label", ""), ...options);
   byId("objects").replaceChildren();
   objectPanels.clear();
 }
 
-function unusedName() {
-  let number = 1;
-  while (objectNamed(`object ${number}`)) number++;
-  return `object ${number}`;
-}
-
-function askAbout(mark) {
-  byId("asking").hidden = !mark;
-  byId("new-name").placeholder = unusedName();
-  if (!mark) return;
-  byId("asking").scrollIntoView({ block: "nearest" });
-  byId("new-name").focus();
-}
-
-/** Save the pending mark as an example of `name`, or as a counter-example. A new object takes `distance`. */
-async function teachAs(name, distance) {
-  const mark = stage.pending();
-  if (!mark) return;
-  const known = objectNamed(name);
-  if (distance !== undefined && known && known.distance !== distance) {
-    return showAlert(
-      `There is already an object \u201c${name}\u201d, at another distance. Give another name.`,
-    );
-  }
-  stage.propose(null); // at once, so that a double click adds one example
-  byId("new-name").value = "";
-  const exists = distance === undefined || (await changeObject(name, { distance }));
-  if (!exists || !(await edit("POST", "scene/examples", { name, mark }))) stage.propose(mark);
-}
-
-function exampleChip(name, example) {
-  const mark = markOf(example);
-  const visit = { title: example.recording, disabled: !mark.recording, onclick: () => stage.visit(mark) };
-  const remove = {
-    ariaLabel: "Remove example",
-    onclick: () => edit("DELETE", "scene/examples", { name, example }),
-  };
-  return element(
-    "span",
-    { className: "example" },
-    element("button", { className: "slight", ...visit }, `frame ${example.frame}`),
-    element("button", { className: "slight", ...remove }, "\u00d7"),
-  );
-}
-
-function addObjectPanel(name) {
-  const row = (className, ...children) => element("div", { className: `row ${className}` }, ...children);
-  const remove = () => {
-    if (confirm(`Remove \u201c${name}\u201d and its examples?`))
-      edit("DELETE", "scene/objects", undefined, { name });
-  };
-  const phrases = element("input", {
-    className: "grow",
-    placeholder: "Phrases, with commas",
-    ariaLabel: "Phrases",
-  });
-  phrases.onchange = () => {
-    const typed = phrases.value
-      .split(",")
-      .map((phrase) => phrase.trim())
-      .filter(Boolean);
-    changeObject(name, { phrases: typed.length ? typed : null });
-  };
-  const size = element("input", { className: "size", type: "number", step: "any", placeholder: "Size, cm" });
-  size.title = "Longest side in cm, for an estimate in metres";
-  size.onchange = () => changeObject(name, { size_cm: size.value ? size.valueAsNumber : null });
-  const distances = distanceButtons((distance) => changeObject(name, { distance }));
-  const examples = row("wrap");
-  const panel = element(
-    "section",
-    { className: "panel", ariaLabel: name },
-    row(
-      "",
-      element("strong", { className: "grow" }, name),
-      element("button", { className: "slight", onclick: remove }, "Remove"),
-    ),
-    row("distances wrap", ...distances),
-    row("", phrases, size),
-    examples,
-  );
-  byId("objects").append(panel);
-
-  function show(thing) {
-    for (const button of distances) button.ariaPressed = button.dataset.label === (thing.distance ?? "none");
-    if (document.activeElement !== phrases) phrases.value = thing.phrases.join(", ");
-    if (document.activeElement !== size) size.value = thing.size_cm ?? "";
-    examples.replaceChildren(...thing.examples.map((example) => exampleChip(name, example)));
-  }
-  return { panel, show };
-}
-
-function roleFields([role, title]) {
+function roleFields([role, [title, meaning]]) {
   const onchange = ({ target }) => edit("PATCH", "scene/zones", { [role]: target.value || null });
   const options = Object.keys(view.scene.objects).map((name) => new Option(name, name));
   const select = element("select", { id: role, onchange }, new Option("(none)", ""), ...options);
   select.value = view.scene.zones[role] ?? "";
-  return [element("label", { htmlFor: role }, title), select];
+  return [element("label", { htmlFor: role }, title), select, element("p", { className: "quiet" }, meaning)];
 }
 
 function renderPanels() {
   renderLabels();
-  const { objects, counter_examples, rule, detector } = view.scene;
-  const known = ([name, { distance }]) =>
-    element("button", { onclick: () => teachAs(name) }, labelChip(distance ?? "none", name));
-  byId("known").replaceChildren(...Object.entries(objects).map(known));
-  byId("new-name").placeholder = unusedName();
-
-  // Panels are kept while their object lasts, so that a save never disturbs a field being typed in.
-  for (const [name, { panel }] of objectPanels) {
-    if (objectNamed(name)) continue;
-    panel.remove();
-    objectPanels.delete(name);
-  }
-  for (const [name, thing] of Object.entries(objects)) {
-    if (!objectPanels.has(name)) objectPanels.set(name, addObjectPanel(name));
-    objectPanels.get(name).show(thing);
-  }
-
+  renderNaming();
+  renderObjects();
+  const { counter_examples, rule, detector } = view.scene;
   byId("counter-examples").hidden = !counter_examples.length;
-  byId("counter-examples").lastChild.replaceChildren(
-    ...counter_examples.map((example) => exampleChip(null, example)),
-  );
-  byId("lacks").textContent = view.lacks && NEXT_STEP[rule];
+  byId("counter-examples").lastChild.replaceChildren(...exampleChips(null, counter_examples));
+  byId("phrase-distance").hidden = byId("phrase-distance").disabled = rule === "zones"; // anchors need none
   byId("rule").value = rule;
   byId("detector").replaceChildren(
     ...[...new Set([detector, ...job.detectors])].map((name) => new Option(name, name)),
   );
   byId("roles").replaceChildren(...(rule === "zones" ? Object.entries(ZONE_ROLES).flatMap(roleFields) : []));
+  byId("undo").disabled = !view.undoable;
+  byId("undo").title = view.undoable ? `Undo ${view.undoable} (Ctrl-Z)` : "";
+}
+
+/** The first steps are put in the page's own terms, and any other fault in those of `label`. */
+function whatIsLacking() {
+  const { rule, zones, codes, objects } = view.scene;
+  if (rule === "zones" && !zones.near_line && !zones.far_line) {
+    return "Choose the objects for the near line, the far line or both, below.";
+  }
+  if (rule === "objects" && !codes.length && Object.keys(objects).every((name) => labelOf(name) === "none")) {
+    return "Mark an object and give it a label, or code by keys.";
+  }
+  return nextStep.refusal;
+}
+
+function renderNextStep() {
+  const { command, refusal, downloads } = nextStep;
+  byId("lacks").textContent = refusal && `This scene cannot label yet. ${whatIsLacking()}`;
+  byId("command").textContent = command;
+  byId("copy").textContent = "Copy";
+  byId("downloads").textContent = downloads.length
+    ? `The first preview or run will download ${downloads.join(" and ")}.`
+    : "";
+}
+
+async function addByWords(event) {
+  event.preventDefault();
+  const typed = phrasesIn(byId("new-phrase").value);
+  if (!typed.length) return showAlert("Type a word or phrase for the object.");
+  const [name] = typed;
+  const { disabled, value } = byId("phrase-distance");
+  const distance = disabled || value === "none" ? null : value;
+  const known = objectNamed(name);
+  if (!disabled && refuseTakenName(name, distance)) return;
+  const phrases = [...new Set([...(known?.phrases ?? []), ...typed])];
+  if (await edit("PATCH", "scene/objects", { name, phrases, ...(known ? {} : { distance }) })) event.target.reset();
 }
 
 function wirePanels() {
@@ -173,10 +91,9 @@ function wirePanels() {
   for (const key of ["rule", "detector"]) {
     byId(key).onchange = ({ target }) => edit("PATCH", "scene", { [key]: target.value });
   }
-  byId("by-words").onsubmit = async (event) => {
-    event.preventDefault();
-    const name = byId("new-phrase").value.trim();
-    const phrases = [...new Set([...(objectNamed(name)?.phrases ?? []), name])];
-    if (await changeObject(name, { phrases })) event.target.reset();
+  byId("by-words").onsubmit = addByWords;
+  byId("copy").onclick = async () => {
+    const isCopied = await attempt(() => navigator.clipboard.writeText(nextStep.command));
+    if (isCopied) byId("copy").textContent = "Copied";
   };
 }

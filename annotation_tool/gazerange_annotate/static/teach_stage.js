@@ -3,7 +3,6 @@
 
 const stage = (() => {
   const MARK_COLOUR = "#ff5c93";
-  const LEAST_DRAG_PX = 8; // on the screen; anything less is a click
   const SETTLE_MS = 250; // frames that are only passed through are not worth the model's seconds
   const masks = new Map(); // by mark: polygons, or null where the model found nothing
   let shown = null; // { recording, frame, picture, ready }
@@ -15,11 +14,29 @@ const stage = (() => {
   const idOf = ({ recording, frame, point, box }) => JSON.stringify([recording, frame, point ?? box]);
   const isHere = (mark) => mark?.recording === shown.recording && mark.frame === shown.frame;
 
-  function examplesHere() {
+  function examplesOn({ recording, frame }) {
     const taught = Object.entries(view.scene.objects).map(([name, { examples }]) => [name, examples]);
     return [...taught, [null, view.scene.counter_examples]]
-      .flatMap(([name, examples]) => examples.map((example) => ({ name, mark: markOf(example) })))
-      .filter(({ mark }) => isHere(mark));
+      .flatMap(([name, examples]) =>
+        examples.map((example, index) => ({ name, example, number: index + 1, mark: markOf(example) })),
+      )
+      .filter(({ mark }) => mark.recording === recording && mark.frame === frame);
+  }
+
+  /** Of `examples`, those that outline the same thing as `mark`, as far as their masks are known. */
+  const rivalsOf = (mark, examples) =>
+    examples.filter(
+      (one) => idOf(one.mark) === idOf(mark) || isSameThing(masks.get(idOf(one.mark)), masks.get(idOf(mark))),
+    );
+
+  /** The examples that `mark` would replace. It waits for any mask that is still to come. */
+  async function replacedBy(mark) {
+    const examples = examplesOn(mark);
+    for (const one of examples.length ? [mark, ...examples.map((example) => example.mark)] : []) {
+      // Saving an example does not depend on the model, whose failure the page has shown already.
+      if (!masks.has(idOf(one))) await fetchMask(one).catch(() => {});
+    }
+    return rivalsOf(mark, examples);
   }
 
   async function fetchMask(mark) {
@@ -33,7 +50,7 @@ const stage = (() => {
     working = true;
     for (let settled = null; shown && !shown.failed;) {
       const place = shown;
-      const unmasked = examplesHere().find(({ mark }) => !masks.has(idOf(mark)));
+      const unmasked = examplesOn(shown).find(({ mark }) => !masks.has(idOf(mark)));
       if (place.ready && !unmasked) break;
       if (settled !== place) {
         settled = place;
@@ -45,12 +62,15 @@ const stage = (() => {
         place.ready ? fetchMask(unmasked.mark) : request(route("prepare"), "POST", { recording, frame });
       place.failed = !(await attempt(work));
       place.ready = true;
+      if (nextStep.segmenter_download) attempt(readNextStep);
       draw();
     }
     working = false;
   }
 
   function note() {
+    const download = nextStep.segmenter_download;
+    if (download && !shown.ready) return `Downloading ${download}, which outlines objects. It is needed once.`;
     if (pending && !masks.has(idOf(pending))) return "Finding its outline\u2026";
     if (pending && !masks.get(idOf(pending))) return "No outline here. Click elsewhere on it, or drag a box.";
     if (pending) return "Name it on the right. If the outline is wrong, click again or drag a box.";
@@ -64,27 +84,18 @@ const stage = (() => {
     const size = [shown.picture.width, shown.picture.height];
     const context = paint(byId("frame"), Math.max(size[0], 1200), shown.picture, size);
     const unit = size[0] / 1200;
-    const marks = examplesHere().map(({ name, mark }) => ({
+    const chosen = dragged ?? pending;
+    const rivals = pending ? rivalsOf(pending, examplesOn(shown)) : [];
+    const marks = examplesOn(shown).map(({ name, number, mark }) => ({
       mark,
-      text: name ?? "counter-example",
+      text: `${name ?? "counter-example"} #${number}`,
       colour: colourOf(name),
     }));
-    if (dragged ?? pending) marks.push({ mark: dragged ?? pending, text: "", colour: MARK_COLOUR });
-    for (const { mark, colour } of marks) drawShape(context, masks.get(idOf(mark)) ?? [], unit, colour);
-    for (const { mark, text, colour } of marks) {
-      const [left, top, right, bottom] = mark.box ?? [...mark.point, ...mark.point];
-      Object.assign(context, {
-        fillStyle: colour,
-        strokeStyle: mark.box ? colour : "#000",
-        lineWidth: 3 * unit,
-      });
-      context.beginPath();
-      if (mark.box) context.rect(left, top, right - left, bottom - top);
-      else context.arc(left, top, 7 * unit, 0, 2 * Math.PI);
-      if (!mark.box) context.fill();
-      context.stroke();
-      drawCaption(context, text, [(left + right) / 2, Math.max(top - 14 * unit, 24 * unit)], unit);
-    }
+    if (chosen) marks.push({ mark: chosen, text: "", colour: MARK_COLOUR });
+    const shapes = marks.map(({ mark, colour }) => ({ polygons: masks.get(idOf(mark)) ?? [], colour }));
+    drawSmallestInFront(context, shapes, unit);
+    for (const { mark, text, colour } of marks) drawMark(context, mark, text, colour, unit);
+    showRivals(rivals);
     byId("note").textContent = note();
   }
 
@@ -97,29 +108,6 @@ const stage = (() => {
     const found = await attempt(() => fetchMask(mark));
     if (!found && pending === mark) return propose(null);
     draw();
-  }
-
-  /** The frame's pixel under the pointer, which may lie outside it: the canvas is fitted inside its box. */
-  function pixelAt({ clientX, clientY }) {
-    const box = byId("frame").getBoundingClientRect();
-    const { width, height } = shown.picture;
-    const scale = fittedScale(byId("frame"), [width, height]);
-    const x = (clientX - box.left - box.width / 2) / scale + width / 2;
-    const y = (clientY - box.top - box.height / 2) / scale + height / 2;
-    const within = (value, size) => Math.min(Math.max(Math.round(value), 0), size - 1);
-    return {
-      point: [within(x, width), within(y, height)],
-      inside: x >= 0 && y >= 0 && x < width && y < height,
-    };
-  }
-
-  function markBetween(press, now) {
-    const { recording, frame } = shown;
-    const [from, to] = [pixelAt(press), pixelAt(now)];
-    const span = Math.min(Math.abs(now.clientX - press.clientX), Math.abs(now.clientY - press.clientY));
-    if (span < LEAST_DRAG_PX) return from.inside ? { recording, frame, point: from.point } : null;
-    const corner = (pick) => [0, 1].map((axis) => pick(from.point[axis], to.point[axis]));
-    return { recording, frame, box: [...corner(Math.min), ...corner(Math.max)] };
   }
 
   async function open(place, mark = null) {
@@ -141,8 +129,8 @@ const stage = (() => {
     for (const button of byId("strip").children) button.ariaPressed = Number(button.value) === shown?.frame;
   }
 
-  /** Offer the chosen recording's varied frames, and open `place` or else the first of them. */
-  async function offerFrames(place) {
+  /** Offer the chosen recording's varied frames, and open the first unless one of its frames is open. */
+  async function offerFrames() {
     const recording = byId("recording").value;
     byId("slider").max = job.frame_counts[recording] - 1;
     byId("strip").replaceChildren();
@@ -150,7 +138,9 @@ const stage = (() => {
     await attempt(async () => {
       const frames = await requestJson(route("frames", { recording }));
       if (recording !== byId("recording").value) return;
-      await open(place ?? { recording, frame: frames[0] ?? 0 });
+      if (requested?.recording !== recording) await open({ recording, frame: frames[0] ?? 0 });
+      if (recording !== byId("recording").value) return;
+      draw();
       const button = (frame) => {
         const image = element("img", {
           src: pictureRoute({ recording, frame }, true),
@@ -164,42 +154,36 @@ const stage = (() => {
   }
 
   function wire() {
-    const canvas = byId("frame");
-    let press = null;
-    canvas.onpointerdown = (event) => {
-      if (!shown || event.button) return;
-      press = event;
-      canvas.setPointerCapture(event.pointerId);
-    };
-    canvas.onpointermove = (event) => {
-      if (!press) return;
-      dragged = markBetween(press, event);
+    const onDrag = (mark) => {
+      dragged = mark;
       draw();
     };
-    canvas.onpointerup = (event) => {
-      if (!press) return;
-      const mark = markBetween(press, event);
-      press = dragged = null;
+    const onMark = (mark) => {
+      dragged = null;
       propose(mark);
     };
+    watchMarking(byId("frame"), () => shown, onDrag, onMark);
     byId("slider").oninput = ({ target }) => (byId("frame-number").value = target.value);
     byId("slider").onchange = ({ target }) =>
       open({ recording: byId("recording").value, frame: target.valueAsNumber });
-    addEventListener("keydown", ({ key }) => key === "Escape" && propose(null));
   }
 
   return {
     wire,
     offerFrames,
     propose,
+    draw,
+    replacedBy,
+    isHere,
     pending: () => pending,
 
     /** Go to a frame of any recording, and ask about `mark` there if one is given. */
     visit(place, mark) {
       showView("frames");
-      if (place.recording === byId("recording").value) return open(place, mark);
+      open(place, mark);
+      if (place.recording === byId("recording").value) return;
       byId("recording").value = place.recording;
-      return offerFrames(place);
+      offerFrames();
     },
 
     sceneChanged() {

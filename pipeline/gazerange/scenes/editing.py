@@ -1,8 +1,7 @@
 """Changing a scene file one step at a time, with its comments and layout kept."""
 
-import difflib
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +13,7 @@ from tomlkit.items import AoT, InlineTable
 from gazerange.errors import InputError
 from gazerange.files import read_text, write_text
 from gazerange.paths import relative_path
+from gazerange.scenes.layout import with_comments_in_place, with_object_renamed
 from gazerange.scenes.loading import PRESETS, parse_scene, parse_toml
 from gazerange.scenes.scene import Example, Scene
 
@@ -53,7 +53,10 @@ class SceneFile:
     def segmenter(self) -> str | None:
         """The draft's segmenter: a model's name, or an absolute folder."""
         name = self.draft().segmenter
-        return str(self.path.parent / name) if name and (self.path.parent / name).is_dir() else name
+        return name and self._model(name)
+
+    def detector(self) -> str:
+        return self._model(self.draft().detector)
 
     def recording_of(self, example: Example) -> Path:
         return (self.path.parent / example.recording).resolve()
@@ -72,11 +75,20 @@ class SceneFile:
         with self._editing() as document:
             _update(_object_table(document, name), settings)
 
-    def remove_object(self, name: str) -> None:
+    def rename_object(self, name: str, new_name: str) -> None:
+        """Within this file only: `scenes.renaming` also changes the table of codes."""
+        with self._editing(lambda text: with_object_renamed(text, name, new_name)) as document:
+            for role in _roles_of(document, name):
+                document["zones"][role] = new_name
+            _relabel_own_codes(document, name, new_name)
+
+    def remove_object(self, name: str, code_label: str = "none") -> None:
+        """Codes in this file that name the object get `code_label` instead."""
         with self._editing() as document:
             document.get("objects", {}).pop(name, None)
-            for role in [role for role, player in document.get("zones", {}).items() if player == name]:
+            for role in _roles_of(document, name):
                 document["zones"].pop(role)
+            _relabel_own_codes(document, name, code_label)
 
     def add_example(self, name: str | None, example: Example) -> None:
         """`name` is None for a counter-example. The example's recording is an absolute path."""
@@ -102,18 +114,22 @@ class SceneFile:
             if len(examples) == 1:
                 del table[key]
 
+    def _model(self, name: str) -> str:
+        return str(self.path.parent / name) if (self.path.parent / name).is_dir() else name
+
     def _text(self) -> str:
         return read_text(self.path) if self.path.exists() else ""
 
     @contextmanager
-    def _editing(self) -> Iterator[tomlkit.TOMLDocument]:
+    def _editing(self, first: Callable[[str], str] = str) -> Iterator[tomlkit.TOMLDocument]:
+        """`first` is a change to the text itself, for what tomlkit cannot do."""
         with self._lock:
             old = self._text()
             parse_toml(old, self.path, DraftScene)
             old += "\n" if old and not old.endswith("\n") else ""
-            document = tomlkit.parse(old)
+            document = tomlkit.parse(first(old))
             yield document
-            new = _with_comments_in_place(old, tomlkit.dumps(document))
+            new = with_comments_in_place(old, tomlkit.dumps(document))
             parse_toml(new, self.path, DraftScene)
             write_text(self.path, new)
 
@@ -124,6 +140,17 @@ def _update(table: Any, settings: Mapping[str, Any]) -> None:
             table.pop(key, None)
         else:
             table[key] = value
+
+
+def _roles_of(document: tomlkit.TOMLDocument, name: str) -> list[str]:
+    return [role for role, player in document.get("zones", {}).items() if player == name]
+
+
+def _relabel_own_codes(document: tomlkit.TOMLDocument, label: str, new_label: str) -> None:
+    codes = document.get("codes")
+    for code in codes if isinstance(codes, list) else ():
+        if code["label"] == label:
+            code["label"] = new_label
 
 
 def _object_table(document: tomlkit.TOMLDocument, name: str) -> Any:
@@ -139,30 +166,3 @@ def _object_table(document: tomlkit.TOMLDocument, name: str) -> Any:
 
 def _examples_place(document: tomlkit.TOMLDocument, name: str | None) -> tuple[Any, str]:
     return (document, "counter_examples") if name is None else (_object_table(document, name), "examples")
-
-
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
-
-
-def _with_comments_in_place(old: str, new: str) -> str:
-    """tomlkit files a comment above a header under the table before, so it would go or move with that one."""
-    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    changes = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    lines: list[str] = []
-    for change, start, end, new_start, new_end in changes:
-        added = after[new_start:new_end]
-        splits_comment_from_header = (
-            change == "insert"
-            and 0 < end < len(before)
-            and _is_comment(before[end - 1])
-            and before[end][0] == "["
-        )
-        if splits_comment_from_header:
-            at = len(lines)
-            while at and (_is_comment(lines[at - 1]) or not lines[at - 1].strip()):
-                at -= 1
-            lines.insert(at or len(lines), "".join(added).rstrip() + "\n")  # the file's title stays on top
-        else:
-            lines += added + [line for line in before[start:end] if _is_comment(line) and line not in added]
-    return "".join(lines)
