@@ -1,4 +1,4 @@
-"""Requests for descriptions: DINOv2's patch features. They depend on no scene."""
+"""Requests for descriptions: DINOv2's patch features, and the height in the picture. No scene shapes them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from gazerange.recordings.filler import is_filler, small_grey_of
 from gazerange.tracking.reuse import GazeSample, plan_passes
 
 Quantised = NDArray[np.int8]  # rows of features, each scaled to the type's range: a quarter of the cache
+# From the head, near things lie low in the picture. This sets that cue against features of length 1.
+HEIGHT_WEIGHT = 0.6
 
 
 class GazeDescriptions(NamedTuple):
@@ -58,7 +60,7 @@ class DescribeGaze(Request[Sequence[Quantised]]):
         }
         close_grids = encode_views(((view, prepared[row]) for row, view in close_ups.items()), models)
 
-        features = np.zeros((2, len(prepared), models.patch_encoder(0).feature_count), np.float32)
+        features = np.zeros((2, len(prepared), models.patch_encoder(0).feature_count + 1), np.float32)
         for row, (source, point_px) in places.items():
             features[0, row] = whole.interpolated(grids[source], point_px)
         for (row, view), grid in zip(close_ups.items(), close_grids, strict=True):
@@ -88,8 +90,11 @@ def encode_views(views: Iterable[tuple[View, Picture]], models: LoadedModels) ->
     """Each view's rows x columns x features. Neighbours of one size go through the model together."""
     grids: list[Floats] = []
     for _, alike in groupby(views, lambda pair: pair[0].patches):
-        images = [view.of(picture) for view, picture in alike]
-        grids += list(models.patch_encoder(len(images)).encode(images))
+        pairs = list(alike)
+        encoded = models.patch_encoder(len(pairs)).encode([view.of(picture) for view, picture in pairs])
+        for (view, picture), grid in zip(pairs, encoded, strict=True):
+            height = view.patch_centres_px[:, 1].reshape(grid.shape[:2]) / picture.frame_size_px[1] - 0.5
+            grids.append(np.dstack([unit_length(grid), HEIGHT_WEIGHT * height.astype(np.float32)]))
     return grids
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Role = Literal["detector", "segmenter", "matcher"]
 
 # Raise one when a change in `models` changes that model's results.
-MODEL_CODE_VERSIONS = {"detector": 1, "segmenter": 1, "matcher": 1}
+MODEL_CODE_VERSIONS = {"detector": 1, "segmenter": 1, "matcher": 2}
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.run import Run
 from gazerange.sources.given_detections import detections_file
 from gazerange.sources.source import Inputs, Source
+from gazerange.times import NS_PER_S
 from gazerange.vergence.second_opinion import frame_vergence_deg, second_opinion
 
 log = logging.getLogger(__name__)
@@ -159,6 +160,8 @@ def write_wearer_tables(run: Run, staged: Run, jobs: list[RecordingJob]) -> None
     for job in jobs:
         opinion = opinions[job.name][["vergence_label", "vergence_confidence"]]
         frames = job.frames.join(opinion.round({"vergence_confidence": 3}))
+        frames["participant"] = job.entry.participant
+        frames["time_s"] = ((frames["timestamp"] - frames["timestamp"].min()) / NS_PER_S).round(3)
         job.entry.vergence = fit
         fixations = fixation_table(frames, job.fixations)
         staged.write_tables(job.name, *with_final(run.folder, job.name, frames, fixations, labels))

@@ -11,6 +11,7 @@ from gazerange.labelling.batch import label_into
 from gazerange.labelling.run_folder import earlier_run
 from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
+from gazerange.runs.columns import SINCE_FORMAT_2
 from gazerange.runs.manifest import Manifest
 from gazerange.runs.run import Run
 
@@ -81,8 +82,8 @@ def _difference(first: Run, second: Run, name: str) -> RecordingDifference:
         return RecordingDifference(error=error)
     before, now = (_input_hashes(run.manifest, name) for run in (first, second))
     old, new = (run.frame_labels(name).drop(columns=UNCOMPARED) for run in (first, second))
-    if old["confidence"].isna().all():  # format 1 has none
-        old["confidence"] = new["confidence"]
+    absent = [column for column in SINCE_FORMAT_2 if old[column].isna().all()]
+    old, new = (table.drop(columns=absent) for table in (old, new))
     rows = pd.RangeIndex(max(len(old), len(new)))
     old, new = (table.astype("str").reindex(rows).fillna("") for table in (old, new))
     changes = (old != new).sum()

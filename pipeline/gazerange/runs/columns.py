@@ -4,10 +4,11 @@ from typing import Any
 
 from gazerange.tables import Column
 
+SINCE_FORMAT_2 = ("confidence", "participant", "time_s")
+
 
 def _columns(**kinds: Any) -> dict[str, Column]:
-    """Format 1 has no `confidence`."""
-    return {name: Column([name], kind, required=name != "confidence") for name, kind in kinds.items()}
+    return {name: Column([name], kind, required=name not in SINCE_FORMAT_2) for name, kind in kinds.items()}
 
 
 FRAME_COLUMNS = _columns(
@@ -25,6 +26,8 @@ FRAME_COLUMNS = _columns(
     vergence_label="text",
     vergence_confidence="number",
     confidence="number",
+    participant="text",
+    time_s="number",  # from the first frame
 )
 
 FIXATION_COLUMNS = _columns(

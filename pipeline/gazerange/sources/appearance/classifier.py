@@ -15,13 +15,14 @@ from gazerange.sources.appearance.training_set import (
     Classes,
     Rows,
     TrainingSet,
-    likelihoods,
+    possible_classes,
     thinned,
     weights,
 )
 
-INVERSE_PENALTY = 5  # scikit-learn's C
+INVERSE_PENALTY = 1.5  # scikit-learn's C
 MAX_ITERATIONS = 60
+BIAS_SCALE = 0.25  # about the features' own spread, which makes the fit converge sooner
 # The whole frame tells best which of two look-alikes a thing is, and the close-up whether the gaze is on it.
 CLOSE_WEIGHT_FOR_WHICH, CLOSE_WEIGHT_FOR_WHETHER = 0.25, 0.6
 NEVER_TAUGHT = -1e4  # the logit of a class without rows
@@ -37,15 +38,15 @@ class Regression(NamedTuple):
         """scikit-learn's takes one class for each row, and here a row may be any of several."""
         rows = thinned(rows)
         features, present = unit_length(rows.features), np.unique(rows.classes)
-        likely, row_weights = likelihoods(rows, classes)[:, present], weights(rows)
+        possible, row_weights = possible_classes(rows, classes)[:, present], weights(rows)
         centre = features.mean(axis=0)
-        design = np.column_stack([features - centre, np.full(len(features), 0.25, np.float32)])
+        design = np.column_stack([features - centre, np.full(len(features), BIAS_SCALE, np.float32)])
         penalty = np.append(np.full(len(centre), 1 / INVERSE_PENALTY), 0)[:, None]
 
         def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
             coefficients = flat.reshape(design.shape[1], -1)
             probabilities = softmax(design @ coefficients.astype(np.float32), axis=1)
-            explained = probabilities * likely + 1e-30
+            explained = probabilities * possible + 1e-30
             totals = explained.sum(axis=1)
             errors = (probabilities - explained / totals[:, None]) * row_weights[:, None]
             loss = -row_weights @ np.log(totals) + (penalty * coefficients**2).sum() / 2
@@ -59,7 +60,7 @@ class Regression(NamedTuple):
         slopes = np.zeros((len(centre), len(classes.labels)), np.float32)
         biases = np.full(len(classes.labels), NEVER_TAUGHT, np.float32)
         slopes[:, present] = coefficients[:-1]
-        biases[present] = 0.25 * coefficients[-1] - centre @ coefficients[:-1]
+        biases[present] = BIAS_SCALE * coefficients[-1] - centre @ coefficients[:-1]
         return cls(slopes, biases, features)
 
     def judge(self, features: Floats) -> tuple[Floats, Floats]:

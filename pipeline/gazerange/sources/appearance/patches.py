@@ -17,7 +17,7 @@ from gazerange.sources.appearance.training_set import UNMARKED, Classes, Origin,
 # An example is also seen nearer, further, tilted and mirrored: zoom, degrees, and whether mirrored.
 EXAMPLE_VARIANTS = ((1.5, 12, True), (1.5, -12, False), (0.7, 0, True))
 MAX_CLOSE_UPS_ON_OBJECTS = 12
-BESIDE_SHARE = 0.02  # of the picture's width: this near an outline, a patch is surely not that object
+BESIDE_SHARE = 0.04  # of the picture's width: this near an outline, a patch is surely not that object
 
 
 class MarkedFrame(NamedTuple):

@@ -14,9 +14,7 @@ from gazerange.sources.source import NO_LABEL
 UNMARKED, NONE = 0, 1  # the classes of what nobody marked, and of what someone said is nothing
 
 LOOK_ALIKE = 0.75  # cosine; what is this like a thing may be more of it, such as the next tree
-LEFT_UNMARKED = 1  # the chance that a thing was left unmarked, where that could be
-CODE_WEIGHT = 10  # a frame's patches repeat each other, and codes do not
-BALANCE = 0.75  # 1 would give every class the same weight, however few its rows
+CODE_WEIGHT = 30  # a frame's patches repeat each other, and codes do not
 MAX_ROWS_OF_CLASS, MAX_UNMARKED_ROWS = 400, 1600
 
 
@@ -58,6 +56,12 @@ class Rows(NamedTuple):
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
+    @property
+    def strata(self) -> Ints:
+        """The classes, but what lies just beside a thing counts as one of its own, since it places the edge."""
+        is_beside = (self.classes == UNMARKED) & self.beside.any(axis=1)
+        return np.where(is_beside, self.beside.shape[1], self.classes)
+
     def taken(self, which: Ints | Bools) -> "Rows":
         return self._make(column[which] for column in self)
 
@@ -76,8 +80,8 @@ class TrainingSet(NamedTuple):
 def thinned(rows: Rows) -> Rows:
     """So that many frames cost no more to fit than a few. Every code stays."""
     kept = []
-    for origin, number in np.unique(np.column_stack([rows.origins, rows.classes]), axis=0):
-        members = np.flatnonzero((rows.origins == origin) & (rows.classes == number))
+    for origin, number in np.unique(np.column_stack([rows.origins, rows.strata]), axis=0):
+        members = np.flatnonzero((rows.origins == origin) & (rows.strata == number))
         most = MAX_UNMARKED_ROWS if number == UNMARKED else MAX_ROWS_OF_CLASS
         kept.append(
             members if origin == Origin.CODE else np.random.default_rng(0).permutation(members)[:most]
@@ -85,8 +89,8 @@ def thinned(rows: Rows) -> Rows:
     return rows.taken(np.sort(np.concatenate(kept)))
 
 
-def likelihoods(rows: Rows, classes: Classes) -> Floats:
-    """Rows x classes: how likely a row was to be marked as it is, if it truly is of that class.
+def possible_classes(rows: Rows, classes: Classes) -> Bools:
+    """Rows x classes: whether a row that is truly of that class might have been marked as it is.
 
     People mark one chair and leave the rest, and detectors miss things, so unmarked is not nothing.
     """
@@ -102,16 +106,16 @@ def likelihoods(rows: Rows, classes: Classes) -> Floats:
         could_be[:, number] |= ~by_person & alike[:, by_person[members]].any(axis=1)
         same_label = np.array(classes.labels)[rows.classes] == classes.labels[number]
         could_be[:, number] |= names_only_a_label & same_label & alike.any(axis=1)
-    table = LEFT_UNMARKED * could_be.astype(np.float32)
-    table[np.arange(len(table)), rows.classes] = 1
-    return table
+    could_be[np.arange(len(could_be)), rows.classes] = True
+    return could_be
 
 
 def weights(rows: Rows) -> Floats:
-    """Balanced within each origin, so that adding a phrase leaves what people taught as it was."""
+    """Equal for each stratum within an origin, so that adding a phrase leaves what people taught as it was."""
     result = np.zeros(len(rows.classes), np.float32)
     for origin in np.unique(rows.origins):
         members = rows.origins == origin
-        rarity = np.bincount(rows.classes[members])[rows.classes[members]] ** -BALANCE
+        strata = rows.strata[members]
+        rarity = 1 / np.bincount(strata)[strata]
         result[members] = rarity / rarity.mean() * (CODE_WEIGHT if origin == Origin.CODE else 1)
     return result
