@@ -13,15 +13,16 @@ from gazerange.sources.appearance.training_set import Classes, Origin, TrainingS
 from gazerange.sources.source import NO_LABEL
 
 # Cosines to the most similar thing taught: above the first the classifier is trusted, below the second not.
-FAMILIAR, UNFAMILIAR = 0.5, 0.2
+FAMILIAR, UNFAMILIAR = 0.55, 0.3
 FOLDS = 5
 MIN_CODES = 2 * FOLDS
-SHARPNESSES = np.geomspace(0.25, 4, 17)
+USUAL_SHARPNESS = 1.7  # the fit's penalty shrinks the logits by about this much
+SHARPNESSES = USUAL_SHARPNESS * np.geomspace(0.25, 4, 17)
 GUESSING_SHARES = np.geomspace(0.002, 1, 28)
 
 
 class Calibration(NamedTuple):
-    sharpness: float = 1.0  # multiplies the logits
+    sharpness: float = USUAL_SHARPNESS  # multiplies the logits
     guessing_share: float = 0.01  # of samples, whose look says nothing of their label
 
     def probabilities(
@@ -58,7 +59,7 @@ def calibrate(training: TrainingSet, classes: Classes) -> Calibration:
     log_posterior = []
     for candidate in candidates:
         right = candidate.probabilities(logits, familiarity, classes, labels)[np.arange(len(truth)), truth]
-        log_posterior.append(np.log(right + 1e-3).sum() - np.log(candidate.sharpness) ** 2)
+        log_posterior.append(np.log(right + 1e-3).sum() - np.log(candidate.sharpness / USUAL_SHARPNESS) ** 2)
     return Calibration(*(softmax(log_posterior) @ np.array(candidates)).tolist())
 
 

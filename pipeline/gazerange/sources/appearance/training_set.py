@@ -14,7 +14,7 @@ from gazerange.sources.source import NO_LABEL
 UNMARKED, NONE = 0, 1  # the classes of what nobody marked, and of what someone said is nothing
 
 LOOK_ALIKE = 0.75  # cosine; what is this like a thing may be more of it, such as the next tree
-CODE_WEIGHT = 30  # a frame's patches repeat each other, and codes do not
+CODE_WEIGHT = 10  # a frame's patches repeat each other, and codes do not
 MAX_ROWS_OF_CLASS, MAX_UNMARKED_ROWS = 400, 1600
 
 
