@@ -10,12 +10,11 @@ from pydantic import BaseModel, Field
 
 from gazerange.errors import InputError
 from gazerange.labels import Labels
-from gazerange.runs.decisions import Decision, read_decisions, write_decisions
+from gazerange.runs.decisions import LAST_TIME_MS, Decision, read_decisions, write_decisions
 from gazerange.runs.manual import manual_labels
 from gazerange_annotate.worklist import span_of
 
 LOCK_NAME = ".choices.lock"  # not the run's own lock, which labelling holds for hours
-YEAR_2200_MS = 7_258_118_400_000
 
 
 class SavedChoice(BaseModel):
@@ -23,7 +22,7 @@ class SavedChoice(BaseModel):
     fixation_id: int
     label: str  # empty for a correction that is undone
     object: str = ""
-    time: int = Field(default=0, ge=0, lt=YEAR_2200_MS)  # ms since 1970; the first release's packs give none
+    time: int = Field(default=0, ge=0, le=LAST_TIME_MS)  # ms since 1970; the first release's packs give none
 
 
 class Choice(SavedChoice):

@@ -16,6 +16,7 @@ COLUMNS = CHOICE_COLUMNS | {
     name: Column([name], "text", required=False) for name in (TIME_HEADER, OBJECT_HEADER)
 }
 EPOCH = pd.Timestamp(0, tz="UTC")
+LAST_TIME_MS = 7_258_118_400_000  # the year 2200
 
 
 class Decision(NamedTuple):
@@ -39,6 +40,7 @@ def read_decisions(path: Path, fixations: pd.DataFrame, labels: Labels) -> dict[
     table = table[table["fixation_id"].isin(fixations["fixation_id"])]
     times = pd.to_datetime(table[TIME_HEADER], errors="coerce", utc=True, format="ISO8601")
     times_ms = (times - EPOCH) // pd.Timedelta(milliseconds=1)
+    times_ms = times_ms.where(times_ms.between(0, LAST_TIME_MS - 1))  # a mistyped time counts as none
     decisions = {}
     for key, name, time_ms in zip(table["fixation_id"], table[OBJECT_HEADER], times_ms, strict=True):
         if key in label_of or pd.notna(time_ms):

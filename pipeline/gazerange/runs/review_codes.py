@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator
 
-import pandas as pd
-
 from gazerange.runs.corrections import corrections_path
 from gazerange.runs.decisions import Decision, read_decisions
 from gazerange.runs.label_sets import labels_of
@@ -60,9 +58,9 @@ def _code_label(decision: Decision, scene: Scene) -> str:
 
 
 def _codes_by_fixation(run: Run, name: str, scene: Scene) -> dict[int, list[Code]]:
-    fixation_of_frame = run.frame_labels(name, "fixation_id")["fixation_id"]
+    fixation_of_frame = run.frame_labels(name, "fixation_id")["fixation_id"].dropna().to_dict()
     found: dict[int, list[Code]] = {}
     for code in scene.coded:
-        if code.recording == run.entry(name).path and pd.notna(key := fixation_of_frame.get(code.frame)):
-            found.setdefault(int(key), []).append(code)
+        if code.recording == run.entry(name).path and code.frame in fixation_of_frame:
+            found.setdefault(fixation_of_frame[code.frame], []).append(code)
     return found
