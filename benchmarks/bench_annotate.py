@@ -76,6 +76,7 @@ def _key_presses(browser: Browser, command: str, *arguments: object) -> list[obj
             page.keyboard.press("123"[press % 3])
         if not page.evaluate("(count) => labels.size == count && viewer.isShowing", count):
             expect(page.locator("#note")).not_to_contain_text("Loading", timeout=60_000)
+            page.wait_for_timeout(200)  # the page ignores an answer to a picture that has only just appeared
             page.keyboard.press("1")  # ends the wait of any press that was ignored
             count += 1
         expect(page.locator("#status")).to_have_text("Saved")
