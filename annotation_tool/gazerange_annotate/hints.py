@@ -10,7 +10,11 @@ from gazerange.scenes.scene import Scene
 
 INSTRUCTIONS_NAME = "instructions.txt"  # in the run, and no part of its scene, so a change relabels nothing
 MAX_INSTRUCTIONS_BYTES = 50_000
-USUAL_MEANINGS = {"near": "within arm's reach", "middle": "a few steps away", "far": "across the room, or beyond"}
+USUAL_MEANINGS = {
+    "near": "within arm's reach",
+    "middle": "a few steps away",
+    "far": "across the room, or beyond",
+}
 
 
 def question(scene: Scene) -> str:

@@ -77,6 +77,9 @@ def test_a_correction_replaces_its_fixations_code_until_it_is_undone(run, tmp_pa
     correct(run, {1: "middle", 2: "skip", 5: "near"})
     assert gazerange.learn(run).added_codes == 1
     assert [code.label for code in load_scene(tmp_path / "scene.toml").coded] == ["middle", "far"]
+    correct(run, {1: "skip"})
+    assert gazerange.learn(run).withdrawn_codes == 1
+    assert autos(run)[:2] == ["near", "far"]
 
 
 def test_a_scene_that_was_edited_is_left_alone_unless_it_is_named(run, tmp_path):

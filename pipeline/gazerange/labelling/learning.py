@@ -10,11 +10,12 @@ from gazerange.progress import Progress, silent
 from gazerange.runs.corrections import corrections_path
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.layout import SCENE_NAME
-from gazerange.runs.review_codes import SKIP, review_codes, why_it_cannot_learn
+from gazerange.runs.review_codes import review_codes, why_it_cannot_learn
 from gazerange.runs.run import Run
 from gazerange.runs.scene_files import find_scene_file, write_scene_copy
-from gazerange.scenes.codes import add_codes
+from gazerange.scenes.codes import CHOSEN_BY, SKIP, add_codes, remove_code, scene_rows
 from gazerange.scenes.editing import SceneFile
+from gazerange.scenes.scene import Code
 
 REVIEW = "review"  # how the table of codes marks the rows that come from here
 
@@ -23,12 +24,14 @@ class Learnt(BaseModel):
     scene: Path  # the file that has the codes
     scene_is_new: bool
     added_codes: int
+    withdrawn_codes: int
     changed_fixations: int  # whose `auto` differs now
     errors: list[str]
 
     def lines(self) -> list[str]:
+        withdrawn = f", and {self.withdrawn_codes:,} taken out" if self.withdrawn_codes else ""
         lines = [
-            f"Codes added to {self.scene}: {self.added_codes:,}.",
+            f"Codes added to {self.scene}: {self.added_codes:,}{withdrawn}.",
             f"Fixations with another automatic label now: {self.changed_fixations:,}.",
         ]
         if self.scene_is_new:
@@ -56,7 +59,7 @@ def learn(run: str | Path | Run, scene: str | Path | None = None, *, progress: P
         )
     found = find_scene_file(run) if scene is None else _checked(scene, run)
     file = SceneFile(found or write_scene_copy(run))
-    added = _update_codes(run, file)
+    added, withdrawn = _update_codes(run, file)
 
     paths = [entry.path for entry in run.recordings.values()]
     before = {name: run.fixation_labels(name, "fixation_id", "auto") for name in run.recordings}
@@ -72,6 +75,7 @@ def learn(run: str | Path | Run, scene: str | Path | None = None, *, progress: P
         scene=file.path,
         scene_is_new=found is None,
         added_codes=added,
+        withdrawn_codes=withdrawn,
         changed_fixations=changed,
         errors=errors,
     )
@@ -88,11 +92,24 @@ def _checked(scene: str | Path, run: Run) -> Path:
     return file.path
 
 
-def _update_codes(run: Run, file: SceneFile) -> int:
-    """How many were added. Doing it twice changes nothing more."""
+def _update_codes(run: Run, file: SceneFile) -> tuple[int, int]:
+    """How many were added, and how many withdrawn. Doing it twice changes nothing more."""
     scene = file.scene()
     codes, known = list(review_codes(run, scene)), set(scene.coded)
     new = [code for code in codes if code.label != SKIP and code not in known]
     if new:
-        add_codes(file, new, {"chosen_by": REVIEW})
-    return len(new)
+        add_codes(file, new, {CHOSEN_BY: REVIEW})
+    return len(new), _withdraw(file, {code for code in codes if code.label == SKIP})
+
+
+def _withdraw(file: SceneFile, undone: set[Code]) -> int:
+    """Take out what a review added for these points, which brings back any earlier code for them."""
+    withdrawn = 0
+    for row in reversed(scene_rows(file)):
+        point = row.code.model_copy(update={"label": SKIP})
+        if point in undone and row.chosen_by == REVIEW:
+            remove_code(file, row.code)
+            withdrawn += 1
+        else:
+            undone.discard(point)  # it was coded in some other way since
+    return withdrawn

@@ -7,9 +7,9 @@ from gazerange.runs.corrections import corrections_path
 from gazerange.runs.decisions import Decision, read_decisions
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
+from gazerange.scenes.codes import SKIP
 from gazerange.scenes.scene import Code, Scene
 
-SKIP = "skip"
 SAME_POINT_SHARE = 0.02  # of the picture's width: an earlier code this near a fixation's gaze is about it
 
 
