@@ -25,6 +25,7 @@ COMMANDS = [
     "review",
     "learn",
     "agreement",
+    "summarise",
     "analyse",
     "compare",
     "report",

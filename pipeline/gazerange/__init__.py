@@ -29,6 +29,7 @@ _MODULE_OF = {
     "report": "gazerange.reports.run_report",
     "rerun": "gazerange.labelling.repeat",
     "review": "gazerange_annotate.sessions",
+    "summarise": "gazerange.summaries.study",
     "teach": "gazerange_annotate.teaching",
     "validate": "gazerange.validation.study",
 }

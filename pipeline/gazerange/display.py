@@ -1,5 +1,6 @@
 """How figures and tables are written for people, on a page or in the terminal."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 UNDEFINED = "n/a"
@@ -34,3 +35,8 @@ def with_sd(mean: float | None, sd: float | None, places: int = 3) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = list(items) or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -66,6 +66,8 @@ def test_the_command_on_a_real_export_gives_vergence_but_no_tests_for_one_person
     eyes = pd.read_csv(source / "3d_eye_states.csv")
     cosine = sum(eyes[f"optical axis left {axis}"] * eyes[f"optical axis right {axis}"] for axis in "xyz")
     medians = {row["feature"]: row["median"] for row in result["features"]}
+    assert "vergence_distance_m" in set(pd.read_csv(run.folder / "analysis/features.csv")["feature"])
+    assert "vergence_distance_m" not in {row["feature"] for row in result["summary"]}
     assert medians["vergence_angle_deg"] == pytest.approx(np.degrees(np.arccos(cosine)).median(), abs=0.1)
 
 
@@ -111,6 +113,14 @@ def test_good_tables_are_kept_when_the_recordings_are_out_of_reach(tmp_path):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
     for _ in range(2):
         assert gazerange.analyse(run, tmp_path / "times only").errors
+
+
+def test_the_first_releases_table_of_times_is_replaced(tmp_path):
+    run = fixed_run(tmp_path, make_recording(tmp_path / "one", [(10, 10)] * 3))
+    path = tmp_path / "time_at_distance.csv"
+    path.write_text("setting,participant,distance,seconds,share,dwells,mean_dwell_s,median_dwell_s\n")
+    gazerange.analyse(run, tmp_path)
+    assert pd.read_csv(path)["of_seconds"].tolist() == pytest.approx([0.1] * 3)
 
 
 def test_a_users_table_and_other_recordings_are_not_written_to(tmp_path):

@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 
-from gazerange.analysis.dwells import count_transitions, find_dwells, time_at_distance, timed_frames
+from gazerange.analysis.dwells import dwell_table, time_tables
 from gazerange.analysis.samples import FEATURES, labelled_samples
 from gazerange.analysis.statistics import compare_distances
 from gazerange.analysis.vergence import best_threshold
 from gazerange.analysis.windows import cut_windows
 from gazerange.labels import DISTANCES
 from gazerange.recordings.recording import Recording
+from gazerange.summaries.dwells import find_dwells, timed_frames
 from gazerange.vergence.angles import signed_vergence_deg, vergence_angle_deg, vergence_distance_m
 from support import START_NS
 
@@ -40,6 +41,12 @@ def frames_of(letters, step_ms=100):
     return pd.DataFrame({"timestamp": times_ns, "label": labels, "reason": reasons})
 
 
+def dwells_and_times(frames):
+    timed = timed_frames(frames, "label", DISTANCES)
+    dwells = find_dwells(timed, min_dwell_s=0.075, max_break_s=0.5)
+    return dwell_table(dwells, DISTANCES), time_tables([timed], [dwells], DISTANCES)
+
+
 def windows_of(letters, times_ms=None, blink_ms=(), copies=1):
     times_ms = np.arange(0, len(letters) * 100 - 50, 5) if times_ms is None else times_ms
     eyes = eyes_at(times_ms)
@@ -64,26 +71,24 @@ def test_only_the_signed_angle_tells_converging_from_diverging():
 
 
 def test_a_blink_does_not_end_a_dwell_but_a_long_break_does():
-    timed = timed_frames(frames_of("nnn..nnff......ffm"))
-    dwells = find_dwells(timed)
+    dwells, tables = dwells_and_times(frames_of("nnn..nnff......ffm"))
     assert dwells["distance"].tolist() == ["near", "far", "far", "middle"]
     assert dwells["duration_s"].tolist() == pytest.approx([0.7, 0.2, 0.2, 0.1])
-    assert time_at_distance(timed, dwells, DISTANCES)["seconds"].tolist() == pytest.approx([0.5, 0.1, 0.4])
-    moves = count_transitions(timed, dwells, DISTANCES).query("count > 0")
+    assert tables["time_at_distance"]["seconds"].tolist() == pytest.approx([0.5, 0.1, 0.4])
+    moves = tables["transitions"].query("count > 0")
     assert moves[["from", "to", "count"]].to_numpy().tolist() == [["near", "far", 1], ["far", "middle", 1]]
 
 
 def test_a_saccade_passing_over_a_distance_counts_as_time_but_not_as_a_dwell():
-    timed = timed_frames(frames_of("nnnnmmfnffff", step_ms=30))
-    dwells = find_dwells(timed)
+    dwells, tables = dwells_and_times(frames_of("nnnnmmfnffff", step_ms=30))
     assert dwells[["previous", "distance"]].to_numpy().tolist() == [["", "near"], ["near", "far"]]
-    assert time_at_distance(timed, dwells, DISTANCES)["seconds"].tolist() == pytest.approx([0.15, 0.06, 0.15])
+    assert tables["time_at_distance"]["seconds"].tolist() == pytest.approx([0.15, 0.06, 0.15])
 
 
 def test_a_gap_in_the_video_is_not_time_at_a_distance():
     frames = frames_of("nnnnnn")
     frames.loc[3:, "timestamp"] += 20_000 * MS
-    assert find_dwells(timed_frames(frames))["duration_s"].tolist() == pytest.approx([0.3, 0.3])
+    assert dwells_and_times(frames)[0]["duration_s"].tolist() == pytest.approx([0.3, 0.3])
 
 
 def test_windows_overlap_by_half_and_hold_means():

@@ -84,7 +84,7 @@ def test_five_labels_from_annotate_to_the_report(tmp_path, new_page):
     report = gazerange.report(run, pictures=True)
     assert report.validation and report.analysis
     page = new_page(report.path.as_uri())
-    assert page.locator("table").first.locator("th").all_inner_texts()[3:] == [*LABELS, "Unassigned"]
+    assert page.locator("table").first.locator("th").all_inner_texts()[-6:] == [*LABELS, "unassigned"]
     expect(page.locator(".legend")).to_contain_text("하늘 (#5)")
     expect(page.locator("body")).to_contain_text(MEANING)
 

@@ -8,9 +8,7 @@ import sys
 import pytest
 
 import gazerange
-from gazerange.models.pin import ModelPin
 from gazerange.privacy.messages import WITHHELD, shareable
-from gazerange.reports.methods import methods_paragraph
 from gazerange.reports.run_tables import anchor_cases
 from gazerange.runs.corrections import apply_corrections, corrections_path
 from gazerange.runs.manifest import AnchorCases, Table3
@@ -62,10 +60,26 @@ def test_shares_reasons_validation_and_methods_in_a_browser(tmp_path, browser):
     run = label_cups(tmp_path)
     validate(run)
     page = opened(browser, gazerange.report(run, keep_names=True).path)
-    assert row(page, "desk") == ["desk", WEARER, "10", "60.0%", "0.0%", "0.0%", "40.0%"]
+    assert row(page, "desk") == ["desk", WEARER, "0.3", "60.0%", "0.0%", "0.0%", "40.0%"]
     assert row(page, "no_object")[2:] == ["3", "75.0%", "30.0%"]
     assert page.locator("h3:has-text('paper') + .scroll td").all_inner_texts()[1:5] == ["9", "6", "0", "3"]
-    assert "cup (near, “cup”)" in page.inner_text("#methods")
+    assert page.locator("h2").all_inner_texts()[:3] == ["Shares of time", "Accuracy", "Needs attention"]
+    assert "agreed with the coder on 66.7% of 9 frames" in page.inner_text(".accuracy")
+    assert "Accuracy is only 66.7%" in page.inner_text(".notice")
+    # Both fixations are coded, so the shares are the coder's.
+    assert row(page, "all")[2:5] == ["60.0% [60.0,60.0]", "0.0% [0.0,0.0]", "30.0% [30.0,30.0]"]
+
+
+def test_sections_with_nothing_to_say_are_left_out(tmp_path):
+    run = label_cups(tmp_path)
+    gazerange.analyse(run)
+    page = gazerange.report(run).path.read_text("utf-8")
+    assert not {"Accuracy", "Validation"} & set(re.findall("<h2>(.*)</h2>", page))
+    assert "Analysis" not in page and "Second opinion" not in page
+    assert (
+        "Accuracy is unknown. <code>gazerange annotate</code>" in page
+        and "These shares are uncorrected" in page
+    )
 
 
 def test_an_analysis_is_shown_with_its_figures_and_needs_no_extra(tmp_path, browser):
@@ -81,13 +95,18 @@ def test_an_analysis_is_shown_with_its_figures_and_needs_no_extra(tmp_path, brow
     [lda] = [scores for scores in analysis.classification if scores["classifier"] == "LDA"]
     assert row(page, "LDA")[2].startswith(f"{lda['accuracy']:.3f}")
     assert page.locator("figure img").count() == 2
+    assert "Signed angle" in page.inner_text("body") and "Vergence distance" not in page.inner_text("body")
 
 
 def test_people_recordings_and_places_are_codes_also_after_a_move(tmp_path):
     study = tmp_path / "home of dana"
     wearers = {"zoe_muller_walk": "Zoë Müller", "P02": "P02", "with Bob": "Anna Smith", "erik": None}
     for name, wearer in wearers.items():
-        make_recording(study / "data" / name, [(50, 50)] * 4, fixations=[(0, 1), (2, 3)], wearer=wearer)
+        events = {"Anna talks.start": 0, "Anna talks.end": 2, "Frida came in": 1, "Frida.start": 1}
+        fixations = [(0, 1), (2, 3)]
+        make_recording(
+            study / "data" / name, [(50, 50)] * 4, fixations=fixations, events=events, wearer=wearer
+        )
     (study / "data" / "erik" / "scene.mp4").write_bytes(b"not a video")
     (study / "data" / "P02" / "Frida notes.csv").touch()
     cup = {"phrase": "mug", "score": 0.9, "box": [20, 20, 90, 90]}
@@ -114,7 +133,9 @@ def test_people_recordings_and_places_are_codes_also_after_a_move(tmp_path):
     for page in pages:
         text = re.sub('"data:[^"]*"', "", page).lower()
         assert re.findall("zo[eë]|m.e?ller|anna|smith|bob|dana|erik|frida|greta|hugo|pytest", text) == []
-        assert all(code in page for code in ("P02", "participant A", "annotator B", "mug_of_participant"))
+        assert all(
+            code in page for code in ("P02", "participant A", "annotator B", "mug_of_participant", " talks")
+        )
     assert "participant B,Zoë Müller" in after.key.read_text("utf-8")
 
 
@@ -217,16 +238,8 @@ def test_a_run_is_reported_without_its_recordings(tmp_path):
     assert "60.0%" in report.path.read_text("utf-8")
 
 
-def test_methods_name_exact_models_and_table_3_is_summed(tmp_path):
+def test_table_3_is_summed(tmp_path):
     run = label_cups(tmp_path)
-    pin = ModelPin(
-        name="finder", sha256="5" * 64, licence="", date="", repository="lab/finder", revision="a" * 40
-    )
-    run.manifest.models["detector"] = pin
-    assert f"finder (lab/finder, revision {'a' * 40}, weights SHA-256 {'5' * 64})" in methods_paragraph(
-        run.manifest
-    )
-    assert "box threshold was 0.35" in methods_paragraph(run.manifest)
     assert anchor_cases(run).rows == []
     run.entry("desk").table3 = Table3(
         before_estimation=AnchorCases(both=3, far_only=1), after_estimation=AnchorCases(both=4)

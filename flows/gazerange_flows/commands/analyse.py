@@ -1,11 +1,12 @@
 """`gazerange analyse`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gazerange.display import counted
+from gazerange_flows.commands.summarise import LabelsOption
 from gazerange_flows.terminal import JsonFlag, exit_on, print_json, print_table, progress_bar, stdout
 
 if TYPE_CHECKING:
@@ -18,9 +19,7 @@ def command(
         Path | None,
         typer.Option(metavar="DIR", help="Where the tables go. Default: the first RUN/analysis."),
     ] = None,
-    labels: Annotated[
-        Literal["final", "auto"], typer.Option(help="`final` has a reviewer's corrections; `auto` has none.")
-    ] = "final",
+    labels: LabelsOption = "final",
     full: Annotated[
         bool,
         typer.Option(
@@ -54,7 +53,7 @@ def _print_summary(analysis: "Analysis") -> None:
         size = f"{counted(setting.participants, 'participant')}, {counted(setting.recordings, 'recording')}"
         stdout.print(f"\n{name}: {size}\n")
         tables = SettingTables(analysis, name)
-        for table in (tables.distances(), tables.classifiers()):
+        for table in (tables.times(), tables.vergence(), tables.classifiers()):
             if table.rows:
                 print_table(table.headers, table.rows)
                 stdout.print()

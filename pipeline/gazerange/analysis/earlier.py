@@ -12,7 +12,9 @@ from gazerange.outputs import check_output, json_with, table_with
 def check_folder(folder: Path) -> None:
     check_output(folder / RESULT_NAME, json_with("labels", "runs", "time_at_distance"))
     for name, columns in TABLES.items():
-        check_output(folder / f"{name}.csv", table_with(columns.replace(" ", ",")))
+        header = columns.replace(" ", ",")
+        # The first release wrote no denominator.
+        check_output(folder / f"{name}.csv", table_with(header, header.removesuffix(",of_seconds")))
 
 
 def refuse_poorer_tables(folder: Path, errors: list[str]) -> None:

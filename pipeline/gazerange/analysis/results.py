@@ -1,23 +1,24 @@
 """What `analyse` returns and writes. Reading it needs none of the analysis libraries."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
+
+from gazerange.summaries.settings import LabelColumn
 
 FOLDER_NAME = "analysis"
 RESULT_NAME = "analysis.json"
 MIN_PARTICIPANTS = 3
 NO_EYE_STATES = "No eye states, and so no vergence, in:"
 
-LabelColumn = Literal["final", "auto"]
 Row = dict[str, Any]
 
 _WHO = "setting participant"
 _TRIAL = "setting trained_on features window_s classifier"
 # Each table's columns. All are written every time, so that none is left over from an earlier analysis.
 TABLES = {
-    "time_at_distance": f"{_WHO} distance seconds share dwells mean_dwell_s median_dwell_s",
+    "time_at_distance": f"{_WHO} distance seconds share dwells mean_dwell_s median_dwell_s of_seconds",
     "dwells": f"{_WHO} run recording distance start_timestamp end_timestamp duration_s",
     "transitions": f"{_WHO} from to count per_minute",
     "features": f"{_WHO} feature distance samples mean sd median z_mean z_q1 z_q3",

@@ -11,13 +11,13 @@ FIXED_DISTANCE = "fixed-distance"
 
 
 @dataclass(frozen=True)
-class Source:
+class RunRecording:
     run: Run
     name: str
     session: str  # z-scores pool a participant's recordings of one session
 
 
-def group_recordings(runs: Sequence[Run]) -> dict[tuple[str, str], list[Source]]:
+def group_recordings(runs: Sequence[Run]) -> dict[tuple[str, str], list[RunRecording]]:
     """Recordings by setting and participant.
 
     Fixed-distance recordings form one setting and one session: each holds a single distance, which
@@ -27,9 +27,11 @@ def group_recordings(runs: Sequence[Run]) -> dict[tuple[str, str], list[Source]]
     for run, scene_name in zip(runs, _scene_names(runs), strict=True):
         for name, entry in run.recordings.items():
             if run.manifest.scene.rule == "fixed" and sum(map(bool, entry.labels.values())) == 1:
-                groups[FIXED_DISTANCE, entry.participant].append(Source(run, name, ""))
+                groups[FIXED_DISTANCE, entry.participant].append(RunRecording(run, name, ""))
             else:
-                groups[entry.task or scene_name, entry.participant].append(Source(run, name, entry.session))
+                groups[entry.task or scene_name, entry.participant].append(
+                    RunRecording(run, name, entry.session)
+                )
     if not groups:
         raise InputError(f"{', '.join(str(run.folder) for run in runs)}: no recording has been labelled.")
     return dict(groups)

@@ -10,21 +10,20 @@ import pandas as pd
 from gazerange.analysis.classifiers import run_trial
 from gazerange.analysis.earlier import refuse_poorer_tables
 from gazerange.analysis.freshness import labels_digest
-from gazerange.analysis.participant import Findings, stack, study_participant
+from gazerange.analysis.headlines import headline_figures
+from gazerange.analysis.participant import ParticipantTables, stack, study_participant
 from gazerange.analysis.results import (
     MIN_PARTICIPANTS,
     NO_EYE_STATES,
     RESULT_NAME,
     TABLES,
     Analysis,
-    LabelColumn,
     Row,
     Setting,
 )
 from gazerange.analysis.samples import FEATURE_GROUPS, FEATURES
 from gazerange.analysis.settings import group_recordings
 from gazerange.analysis.statistics import compare_distances
-from gazerange.analysis.summary import summarise
 from gazerange.analysis.trials import plan_trials, summarise_folds, window_lengths_s
 from gazerange.files import write_text
 from gazerange.labels import Labels, are_distances
@@ -32,6 +31,7 @@ from gazerange.progress import Progress
 from gazerange.runner import Runner
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
+from gazerange.summaries.settings import LabelColumn
 from gazerange.tables import write_table
 
 LIBRARIES = ("scipy", "sklearn", "statsmodels", "xgboost")
@@ -44,7 +44,7 @@ def run_stages(
     groups, label_names = group_recordings(runs), labels_of(runs[0])
     settings = {name: Setting(participants=0, recordings=0) for name, _ in groups}
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    findings: dict[str, list[Findings]] = defaultdict(list)
+    findings: dict[str, list[ParticipantTables]] = defaultdict(list)
     progress("Reading eye states", 0, len(groups))
     work = partial(study_participant, labels, window_lengths_s(full))
     results = zip(groups.items(), runner.map(work, list(groups.values())), strict=True)
@@ -64,7 +64,7 @@ def run_stages(
             settings[setting].notes.append("No vergence thresholds: these labels need not be distances.")
 
     tables = {name: _tidy(name, stack(parts[name])) for name in TABLES}
-    tables["summary"] = summarise(tables)
+    tables["summary"] = headline_figures(tables)
     tables["statistics"] = _statistics(tables["features"], label_names, settings)
     tables |= _classify(stack(parts["windows"]), label_names, settings, full, progress, runner)
 

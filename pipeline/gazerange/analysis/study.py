@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import get_args
 
 from gazerange.analysis.earlier import check_folder
-from gazerange.analysis.results import FOLDER_NAME, Analysis, LabelColumn
+from gazerange.analysis.results import FOLDER_NAME, Analysis
 from gazerange.arguments import as_list
 from gazerange.errors import InputError, extra_needed, suggestion
 from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
 from gazerange.runs.label_sets import refuse_mixed_labels
 from gazerange.runs.run import Run
+from gazerange.summaries.settings import LabelColumn
 
 RunName = str | Path | Run
 

@@ -4,15 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gazerange.analysis.results import Analysis, Row
-from gazerange.display import UNDEFINED, TextTable, decimal, percent, with_sd
+from gazerange.display import UNDEFINED, TextTable, decimal, percent, ratio, with_sd
 from gazerange.labels import are_distances
 
-VERGENCE_NAMES = {
-    "vergence_angle_deg": "Vergence angle",
-    "vergence_distance_m": "Vergence distance",
-    "signed_vergence_deg": "Signed angle",
-}
-ANGLES = [feature for feature in VERGENCE_NAMES if feature.endswith("_deg")]
+# The paper's vergence distance is no measured distance, and stands only in features.csv and its tests.
+VERGENCE_NAMES = {"vergence_angle_deg": "Vergence angle", "signed_vergence_deg": "Signed angle"}
 
 
 @dataclass(frozen=True)
@@ -35,20 +31,23 @@ class SettingTables:
     def labels(self) -> list[str]:
         return list(dict.fromkeys(row["distance"] for row in self.rows("time_at_distance")))
 
-    def distances(self) -> TextTable:
-        total_s = sum(row["seconds"] for row in self.rows("time_at_distance"))
-        features = VERGENCE_NAMES if self.rows("summary") else {}
+    def times(self) -> TextTable:
         rows = []
-        for distance in self.labels:
-            times = self.rows("time_at_distance", distance=distance)
-            seconds, dwells = (sum(row[key] for row in times) for key in ("seconds", "dwells"))
-            if dwells:
-                means = [self._figure(feature, distance, "mean") for feature in features]
-                rows.append(
-                    [distance, decimal(seconds, 1), percent(seconds / total_s), f"{dwells:,}", *means]
-                )
-        units = [f"{name} ({feature.rpartition('_')[2]})" for feature, name in features.items()]
-        return TextTable([self.kind.title(), "Seconds", "Share", "Dwells", *units], rows)
+        for label in self.labels:
+            own = self.rows("time_at_distance", distance=label)
+            seconds, of_seconds, dwells = (
+                sum(row[key] for row in own) for key in ("seconds", "of_seconds", "dwells")
+            )
+            rows.append([label, decimal(seconds, 1), percent(ratio(seconds, of_seconds)), f"{dwells:,}"])
+        return TextTable([self.kind.title(), "Seconds", "Share", "Dwells"], rows)
+
+    def vergence(self) -> TextTable:
+        rows = [
+            [label, *(self._figure(angle, label, "mean") for angle in VERGENCE_NAMES)]
+            for label in self.labels
+            if self.rows("summary", distances=label)
+        ]
+        return TextTable([self.kind.title(), *(f"{name} (deg)" for name in VERGENCE_NAMES.values())], rows)
 
     def tests(self) -> TextTable:
         rows = [
@@ -78,7 +77,7 @@ class SettingTables:
                 row["distances"],
                 *(self._figure(angle, row["distances"], m) for m in measures),
             ]
-            for angle in ANGLES
+            for angle in VERGENCE_NAMES
             for row in self.rows("summary", feature=angle, measure="threshold_deg")
         ]
         headers = ["Threshold (deg)", "Balanced accuracy", "Nearer margin (deg)", "Farther margin (deg)"]
@@ -88,7 +87,7 @@ class SettingTables:
         measures = ["saccade_ms", "from_label_change_ms", "from_saccade_start_ms", "from_saccade_end_ms"]
         rows = [
             [VERGENCE_NAMES[angle], *(self._figure(angle, "any change", measure, 0) for measure in measures)]
-            for angle in ANGLES
+            for angle in VERGENCE_NAMES
             if self.rows("summary", feature=angle, measure="saccade_ms")
         ]
         starts = ["label change", "saccade start", "saccade end"]

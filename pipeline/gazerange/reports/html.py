@@ -1,10 +1,12 @@
 """Self-contained HTML reports. A report is a template in templates/ that extends base.html."""
 
 import base64
+import re
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from gazerange.display import decimal, percent
 from gazerange.files import write_text
@@ -28,6 +30,11 @@ def data_uri(content: bytes, media_type: str = "image/png") -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
+def _with_commands(text: str) -> Markup:
+    """Messages for the terminal put commands between backticks."""
+    return Markup(re.sub("`(gazerange [^`]*)`", r"<code>\1</code>", str(escape(text))))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -37,5 +44,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(decimal=decimal, percent=percent)
+    environment.filters.update(decimal=decimal, percent=percent, commands=_with_commands)
     return environment

@@ -1,95 +1,143 @@
-"""A methods paragraph, from what run.json records."""
+"""A methods paragraph that can be pasted into a paper, and the tables of models and software behind it."""
 
-from collections.abc import Callable, Iterator
-from pathlib import PureWindowsPath
+from collections.abc import Mapping, Sequence
 
-from gazerange.display import counted
-from gazerange.models.pin import ModelPin
-from gazerange.rules.tolerance import tolerance_of
-from gazerange.runs.manifest import Manifest
-from gazerange.scenes.scene import Scene, SceneObject
-from gazerange.sources.phrases import box_threshold
+from gazerange.analysis.results import Analysis
+from gazerange.display import TextTable, counted, decimal, listed
+from gazerange.recordings.fixations import MIN_FIXATION_S, SACCADE_DEG_S
+from gazerange.reports.accuracy import accuracy_sentences, coding_sentence
+from gazerange.reports.rule_descriptions import Scrub, Sentences, model_name, rule_sentences
+from gazerange.rules.events import comparable_name
+from gazerange.runs.hashes import video_hash
+from gazerange.runs.run import Run
+from gazerange.summaries.results import ALL
+from gazerange.summaries.run_summary import RunSummary
+from gazerange.summaries.settings import Settings
+from gazerange.validation.results import Validation
 
-ROLES = {
-    "detector": "Phrases were found",
-    "segmenter": "Outlines were drawn",
-    "matcher": "What lay at the gaze was described",
+UNASSIGNED_BY_THE_TRACKER = {
+    "blink": "during blinks",
+    "not_worn": "with the glasses off",
+    "no_gaze": "without gaze",
+    "gaze_outside_frame": "with gaze outside the picture",
 }
+MODEL_LIBRARIES = ("torch", "transformers")
+VIDEO_LIBRARIES = ("av", "opencv-python-headless")
 
 
-def methods_paragraph(manifest: Manifest, scrubbed: Callable[[str], str] = str) -> str:
-    """`scrubbed` is given each of the scene's own words."""
-    return " ".join(_sentences(manifest, scrubbed))
+def methods_paragraph(
+    run: Run,
+    summary: RunSummary,
+    validations: Sequence[Validation] = (),
+    reviewed_frames: int = 0,
+    scrub: Scrub = str,
+) -> str:
+    """Each part speaks only of what happened in this run."""
+    sentences = [*_material(run, summary, scrub), *_fixations(run), *rule_sentences(run.manifest, scrub)]
+    sentences += _exclusions(run, scrub)
+    for validation in validations:
+        sentences += [coding_sentence(validation), *accuracy_sentences(validation)]
+    if reviewed_frames:
+        sentences.append(f"A reviewer corrected the labels of {counted(reviewed_frames, 'frame')}.")
+    sentences += _measures(summary)
+    if any(recording.rows["distances"] for recording in summary.recordings):
+        sentences += _metres(run, summary.settings)
+    return " ".join(filter(None, sentences))
 
 
-def _sentences(manifest: Manifest, scrubbed: Callable[[str], str]) -> Iterator[str]:
-    scene = manifest.scene
-    entries = [entry for entry in manifest.recordings.values() if entry.error is None]
-    program = f"gazerange {manifest.libraries.get('gazerange', '')}".strip()
+def _material(run: Run, summary: RunSummary, scrub: Scrub) -> Sentences:
+    entries = run.recordings.values()
+    program = f"gazerange {run.manifest.libraries.get('gazerange', '')}".strip()
+    labels = [
+        f"{name} ({scrub(label.meaning).rstrip('.')})" if label.meaning else name
+        for name, label in run.manifest.scene.labels.items()
+    ]
+    participants = counted(len(summary.by_participant), "participant")
     frames = counted(sum(entry.frames for entry in entries), "scene frame")
-    participants = counted(len({entry.participant for entry in entries}), "participant")
     yield (
-        f"We processed {frames} of {counted(len(entries), 'recording')} from {participants} with {program} "
-        f"(method “{manifest.method}”, rule “{scene.rule}”)."
+        f"Gaze in {counted(len(entries), 'recording')} from {participants} ({frames}) was labelled as "
+        f"{listed(labels, 'or')} with {program}."
     )
-    yield _rule(scene, scrubbed)
-    if scene.rule != "fixed" and scene.objects:
-        objects = [_object(name, thing, scrubbed) for name, thing in scene.objects.items()]
-        yield f"The objects were {'; '.join(objects)}."
-        if scene.counter_examples:
-            yield f"The scene also held {counted(len(scene.counter_examples), 'counter-example')}."
-    if scene.coded and "matcher" in manifest.models:
-        yield f"The labeller learnt from {counted(len(scene.coded), 'coded fixation')}."
-    if manifest.detections:
-        yield "Detections were made beforehand and read from a file."
-    for role, pin in manifest.models.items():
-        yield f"{ROLES.get(role, f'The {role} was provided')} by {_model(pin)}."
-    if manifest.device:
-        yield f"Models ran on {manifest.device} in {manifest.precision}."
-    yield from _settings(manifest)
-    start, end = map(scrubbed, scene.task.names)
-    yield f"Only frames from event {start} to {end} were labelled, where these existed."
     if shifted := sum(any(entry.gaze_offset_px) for entry in entries):
-        yield f"A gaze offset was added in {counted(shifted, 'recording')}."
+        yield f"Gaze was corrected by a constant offset in {counted(shifted, 'recording')}."
 
 
-def _rule(scene: Scene, scrubbed: Callable[[str], str]) -> str:
-    if scene.rule == "objects":
-        return "Each frame took the distance of the object under the gaze."
-    if scene.rule == "zones":
-        roles = ", ".join(f"{role.replace('_', ' ')}: {scrubbed(name)}" for role, name in scene.zones if name)
-        return (
-            f"Each frame took the distance of the zone under the gaze, with zones set by anchors ({roles})."
+def _fixations(run: Run) -> Sentences:
+    origins = [entry.fixations_detected for entry in run.recordings.values() if entry.fixations]
+    detected = (
+        f"detected by a velocity threshold ({SACCADE_DEG_S:g}°/s, at least {1000 * MIN_FIXATION_S:g} ms), "
+        "allowing for head motion where a gyroscope or the video gave it"
+    )
+    if None in origins:
+        yield f"Fixations were the eye tracker's own or, where it gave none, {detected}."
+    elif True in origins and False in origins:
+        lacking = counted(origins.count(True), "recording")
+        yield f"Fixations were the eye tracker's own, except in {lacking}, where they were {detected}."
+    elif origins:
+        yield f"Fixations were {detected}." if origins[0] else "Fixations were the eye tracker's own."
+
+
+def _exclusions(run: Run, scrub: Scrub) -> Sentences:
+    entries = run.recordings.values()
+    reasons = {reason for entry in entries for reason in entry.unassigned}
+    if causes := [cause for reason, cause in UNASSIGNED_BY_THE_TRACKER.items() if reason in reasons]:
+        yield f"Frames {listed(causes, 'or')} were left unassigned."
+    events = {comparable_name(event) for entry in entries for event in entry.events or ()}
+    edges = zip(("before", "after"), run.manifest.scene.task.names, strict=True)
+    outside = [f"{side} the event “{scrub(name)}”" for side, name in edges if comparable_name(name) in events]
+    if "outside_task" in reasons:
+        yield f"Frames {listed(outside, 'or') or 'outside the task'} were excluded."
+    if "no_video" in reasons:
+        yield "Frames without a scene picture were excluded."
+
+
+def _measures(summary: RunSummary) -> Sentences:
+    settings = summary.settings
+    total_s = next((estimate.of_seconds for estimate in summary.estimates if estimate.condition == ALL), 0)
+    total = f"{decimal(total_s / 60, 1)} min" if total_s > 180 else f"{decimal(total_s, 1)} s"
+    pooled = ", pooled over participants" * (len(summary.by_participant) > 1)
+    yield f"Shares are of the time in the task ({total}){pooled}, unassigned time included."
+    if len(summary.shown_conditions) > 1:
+        by_times = any(row.times_s for row in settings.conditions or ())
+        marks = "given times" if by_times else "events in the recordings"
+        yield f"The trials of each condition were delimited by {marks}."
+    yield (
+        f"A dwell was at least {1000 * settings.min_dwell_s:g} ms on one label, continuing through breaks of "
+        f"up to {1000 * settings.max_break_s:g} ms."
+    )
+    if sample := summary.sample:
+        yield (
+            "Shares were corrected for labelling errors by prediction-powered inference (Angelopoulos et "
+            f"al., 2023), from a sample of {counted(sample.codes, 'fixation')} of "
+            f"{counted(sample.participants, 'participant')}, labelled blind by "
+            f"{counted(sample.coders, 'coder')}, weighted by duration and stratified by recording."
         )
-    if scene.distance:
-        return f"The label was fixed at {scene.distance}."
-    return f"The label was fixed within each of {counted(len(scene.intervals), 'interval')}."
+    else:
+        yield "Shares were not corrected for labelling errors."
 
 
-def _object(name: str, thing: SceneObject, scrubbed: Callable[[str], str]) -> str:
-    found_by = [f"“{scrubbed(phrase)}”" for phrase in thing.phrases]
-    if thing.examples:
-        found_by.append(counted(len(thing.examples), "example"))
-    facts = [thing.distance, ", ".join(found_by), f"{thing.size_cm:g} cm" if thing.size_cm else ""]
-    return f"{scrubbed(name)} ({', '.join(filter(None, facts))})"
+def _metres(run: Run, settings: Settings) -> Sentences:
+    if any(thing.size_cm for thing in run.manifest.scene.objects.values()):
+        yield "The distance of an object of known size was estimated from the angle that it subtended."
+    yield (
+        "Dioptres were the reciprocal of the distance in metres, averaged over time. A near-work episode was "
+        f"at least {settings.min_episode_s:g} s nearer than {settings.near_work_m:g} m, continuing through "
+        f"breaks of up to {settings.max_episode_break_s:g} s."
+    )
 
 
-def _model(pin: ModelPin) -> str:
-    source = f"{pin.repository}, revision {pin.revision}" if pin.revision else "a local model"
-    # A model from a folder may be named by its path, which would show the user's name.
-    return f"{PureWindowsPath(pin.name).name} ({source}, weights SHA-256 {pin.sha256})"
+def model_table(run: Run) -> TextTable:
+    rows = [
+        [model_name(run.manifest, role), pin.repository or "a local folder", pin.revision or "", pin.sha256]
+        for role, pin in run.manifest.models.items()
+    ]
+    return TextTable(["Model", "Source", "Revision", "SHA-256 of the weights"], rows, text_columns=4)
 
 
-def _settings(manifest: Manifest) -> Iterator[str]:
-    """Those that the scene leaves out are given at their defaults."""
-    scene = manifest.scene
-    if "detector" in manifest.models:
-        threshold = box_threshold(scene, manifest.method, manifest.models["detector"])
-        yield f"The box threshold was {threshold:g}, the text threshold {scene.text_threshold:g}."
-    elif manifest.detections and scene.box_threshold is not None:
-        yield f"The box threshold was {scene.box_threshold:g}."
-    has_tolerance = "matcher" not in manifest.models or scene.tolerance_deg or scene.tolerance_px
-    if scene.rule == "objects" and has_tolerance:
-        degrees, pixels = tolerance_of(scene, manifest.method)
-        given = [f"{size:g}{unit}" for size, unit in ((degrees, "°"), (pixels, " px")) if size is not None]
-        yield f"Gaze counted as on an object within {' or, without a calibration, '.join(given)}."
+def libraries_used(run: Run, analysis: Analysis | None) -> Mapping[str, str]:
+    """run.json lists all that were installed."""
+    unused: tuple[str, ...] = () if run.manifest.models else MODEL_LIBRARIES
+    if not any(video_hash(entry.sha256) for entry in run.recordings.values()):
+        unused += VIDEO_LIBRARIES
+    used = {name: version for name, version in run.manifest.libraries.items() if name not in unused}
+    return used | (analysis.libraries if analysis and analysis.classification else {})

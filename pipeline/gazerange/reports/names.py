@@ -12,6 +12,7 @@ from gazerange.recordings.folder import is_video_name
 from gazerange.runs.label_sets import labels_of, refuse_personal_labels
 from gazerange.runs.manual import annotators
 from gazerange.runs.run import Run
+from gazerange.summaries.results import Notice
 from gazerange.validation.results import Validation
 
 KEY_NAME = "report-key.csv"
@@ -39,8 +40,8 @@ class Names:
     def scene_text(self, text: str) -> str:
         return text
 
-    def notice(self, name: str, what: str, cause: str) -> str:
-        return f"{name} {what}. {cause}"
+    def notice(self, notice: Notice) -> str:
+        return str(notice)
 
     def warning(self, name: str, warning: str) -> str:
         return warning
@@ -90,9 +91,9 @@ class Codes(Names):
     def scene_text(self, text: str) -> str:
         return self.people.scrubbed(text)
 
-    def notice(self, name: str, what: str, cause: str) -> str:
+    def notice(self, notice: Notice) -> str:
         """An error may quote any path, event or cell, so it goes only to the terminal."""
-        return f"{self.recording(name)} {what}."
+        return str(Notice(self.recording(notice.recording), notice.what))
 
     def warning(self, name: str, warning: str) -> str:
         return self.people.scrubbed(shareable(warning, filter(is_video_name, self.run.entry(name).sha256)))

@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from gazerange.display import UNDEFINED, TextTable, percent, ratio
-from gazerange.labels import are_distances
+from gazerange.display import UNDEFINED, TextTable, decimal, percent, ratio
 from gazerange.quality.checks import RecordingCheck
 from gazerange.quality.gaze_quality import FIGURES, pooled
 from gazerange.reports.names import Names
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manifest import AnchorCases
 from gazerange.runs.run import Run
+from gazerange.summaries.results import ALL as WHOLE_TASK
+from gazerange.summaries.results import UNASSIGNED
+from gazerange.summaries.run_summary import RunSummary
 
 ALL = "All recordings"
 MEANINGS = {
-    "no_video": "The scene camera had no picture",
-    "outside_task": "Outside the task's events",
     "no_gaze": "No gaze sample close enough in time",
     "not_worn": "The glasses were off",
     "blink": "During a blink",
@@ -33,26 +33,15 @@ CASES = {
 }
 
 
-def label_shares(run: Run, counts: dict[str, Counter[str]], names: Names) -> TextTable:
-    """`counts` are frames by label, with "" for unassigned."""
-    labels = labels_of(run)
-    named = [
-        (names.recording(name), names.participant(run.entry(name).participant), count)
-        for name, count in counts.items()
-    ]
-    if len(named) > 1:
-        named.append((ALL, "", sum(counts.values(), Counter())))
-    rows = [
-        [
-            name,
-            participant,
-            f"{count.total():,}",
-            *(_share(count[label], count.total()) for label in (*labels, "")),
-        ]
-        for name, participant, count in named
-    ]
-    headers = map(str.title, labels) if are_distances(labels) else labels
-    return TextTable(["Recording", "Participant", "Frames", *headers, "Unassigned"], rows)
+def recording_shares(run: Run, summary: RunSummary, names: Names) -> TextTable:
+    """Of each recording's whole task."""
+    rows = []
+    for recording in summary.recordings:
+        if whole := recording.conditions.get(WHOLE_TASK):
+            shares = [percent(ratio(seconds, whole.seconds.sum())) for seconds in whole.seconds]
+            who = [names.recording(recording.name), names.participant(run.entry(recording.name).participant)]
+            rows.append([*who, decimal(whole.seconds.sum(), 1), *shares])
+    return TextTable(["Recording", "Participant", "Seconds", *labels_of(run), UNASSIGNED], rows)
 
 
 def unassigned_reasons(reasons: Counter[str], frames: int) -> TextTable:
@@ -66,7 +55,7 @@ def unassigned_reasons(reasons: Counter[str], frames: int) -> TextTable:
         ]
         for reason, count in reasons.most_common()
     ]
-    return TextTable(["Reason", "Meaning", "Frames", "Of unassigned", "Of all"], rows)
+    return TextTable(["Reason", "Meaning", "Frames", "Of unassigned", "Of the task"], rows)
 
 
 def anchor_cases(run: Run) -> TextTable:
@@ -89,6 +78,8 @@ def anchor_cases(run: Run) -> TextTable:
 
 def second_opinions(run: Run, names: Names) -> TextTable:
     fits = {entry.participant: entry.vergence for entry in run.recordings.values() if entry.vergence}
+    if not any(fit.classes for fit in fits.values()):
+        fits = {}
     rows = [
         [
             names.participant(participant),

@@ -31,11 +31,6 @@ def saved_validations(run: Run) -> list[Validation]:
     return current
 
 
-def saved_validation(run: Run) -> Validation | None:
-    """The first of `saved_validations`."""
-    return next(iter(saved_validations(run)), None)
-
-
 def saved_analysis(run: Run) -> Analysis | None:
     if not (path := run.folder / FOLDER_NAME / RESULT_NAME).is_file():
         return None

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from gazerange.analysis.samples import FEATURE_GROUPS
+from gazerange.analysis.samples import ANGLES
 
 SETTLING = ["saccade_ms", "from_label_change_ms", "from_saccade_start_ms", "from_saccade_end_ms"]
 THRESHOLD = ["threshold_deg", "balanced_accuracy", "nearer_margin_deg", "farther_margin_deg"]
 
 
-def summarise(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def headline_figures(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     features, thresholds = tables["features"], tables["thresholds"]
-    vergence = features[features["feature"].isin(FEATURE_GROUPS["vergence"])]
+    vergence = features[features["feature"].isin(ANGLES)]
     pairs = thresholds["nearer"].astype(str) + "-" + thresholds["farther"].astype(str)
     parts = [
         (vergence.assign(distances=vergence["distance"]), ["mean", "median"]),
