@@ -141,6 +141,8 @@ class Previewer:
             yield
         finally:
             self._preview_lock.release()
+            if self._is_closed:  # the step in hand has written to the folder since it was removed
+                self._folder.cleanup()
 
     @cached_property
     def _precision(self) -> Precision:
