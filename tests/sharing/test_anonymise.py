@@ -13,6 +13,7 @@ import gazerange
 from gazerange.camera import Camera
 from gazerange.detections import Detection
 from gazerange.errors import GazerangeError, InputError
+from gazerange.inference.loaded_models import load_model
 from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
 from gazerange.recordings.discovery import open_recording
 from gazerange.recordings.rotation import Rotation
@@ -44,7 +45,10 @@ class RedCornerDetector:
     def __init__(self):
         self.calls, self.stop_at = 0, None
 
-    def detect(self, image, phrases, **options):
+    def detect(self, images, phrases, **options):
+        return [self.phones_in(image) for image in images]
+
+    def phones_in(self, image):
         self.calls += 1
         if self.calls == self.stop_at:
             raise KeyboardInterrupt
@@ -55,7 +59,8 @@ class RedCornerDetector:
 @pytest.fixture
 def detector(monkeypatch):
     stand_in = RedCornerDetector()
-    monkeypatch.setattr("gazerange.sharing.search._detector", lambda pin: stand_in)
+    monkeypatch.setattr("gazerange.inference.loaded_models.load_detector", lambda *settings: stand_in)
+    monkeypatch.setattr("gazerange.inference.loaded_models.load_model", load_model.__wrapped__)
     return stand_in
 
 
@@ -225,7 +230,7 @@ def test_a_stopped_job_leaves_no_copy_and_resumes(tmp_path, detector):
         gazerange.anonymise(original, tmp_path / "out", **PHONES)
     assert not list((tmp_path / "out").rglob("*.mp4"))
     gazerange.anonymise(original, tmp_path / "out", **PHONES)
-    assert detector.calls == 35 + 10
+    assert detector.calls == 35 + 8  # only the batch that was stopped
 
 
 def test_other_settings_search_afresh_and_replace_the_copy(tmp_path, detector, caplog):
