@@ -15,6 +15,7 @@ UNMARKED, NONE = 0, 1  # the classes of what nobody marked, and of what someone 
 
 LOOK_ALIKE = 0.75  # cosine; what is this like a thing may be more of it, such as the next tree
 CODE_WEIGHT = 10  # a frame's patches repeat each other, and codes do not
+BESIDE_WEIGHT = 0.5  # against a class; more would shrink thin things, and less would swell them
 MAX_ROWS_OF_CLASS, MAX_UNMARKED_ROWS = 400, 1600
 
 
@@ -117,5 +118,6 @@ def weights(rows: Rows) -> Floats:
         members = rows.origins == origin
         strata = rows.strata[members]
         rarity = 1 / np.bincount(strata)[strata]
+        rarity[strata != rows.classes[members]] *= BESIDE_WEIGHT
         result[members] = rarity / rarity.mean() * (CODE_WEIGHT if origin == Origin.CODE else 1)
     return result
