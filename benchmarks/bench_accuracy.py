@@ -9,7 +9,7 @@ import pandas as pd
 from benchmarks.inputs import excerpt, generated_recording
 from benchmarks.labelling import Labelled, label, share
 from benchmarks.measure import SAMPLES, print_table
-from gazerange.labelling.replay import frame_views
+from gazerange.labelling.replay import evidence_on
 from gazerange.synthetic.generator import Generated, generate_recording
 
 HEADERS = ["Recordings", "`paper`", "`fast` by words", "`fast` by examples"]
@@ -114,7 +114,6 @@ def _generated_zones(work: Path, quick: bool) -> None:
 
 
 def _line_angles(done: Labelled, made: Generated) -> pd.DataFrame:
-    view, roll = frame_views(done.run, done.name), pd.read_csv(made.roll)
-    return roll.assign(
-        line_deg=np.degrees(np.arctan([view(index).zones.slope for index in roll["frame_index"]]))
-    )
+    roll = pd.read_csv(made.roll)
+    slopes = [seen.zones.slope for seen in evidence_on(done.run, done.name, roll["frame_index"].tolist())]
+    return roll.assign(line_deg=np.degrees(np.arctan(slopes)))

@@ -12,6 +12,7 @@ from benchmarks.random_grounding_dino import OUTDOOR_PHRASES, differences, save_
 from gazerange.models.detectors import Detector, load_detector
 from gazerange.models.device import choose_device
 from gazerange.models.lock import resolve
+from gazerange.models.precision import choose_precision
 
 FRAME = cv2.resize(skimage.data.astronaut()[:384], (1600, 1200))
 SHORT_SIDE_PX = {False: 800, True: 240}  # by whether the run is quick
@@ -39,7 +40,7 @@ def call_times_s(work: Path, quick: bool) -> list[float]:
     """Stock, then tuned: the best of three calls, since the first warms up."""
     options = {"min_score": 0.35, "short_side_px": SHORT_SIDE_PX[quick]}
     return [
-        seconds(partial(one.detect, FRAME, OUTDOOR_PHRASES, **options), 3) for one in _stock_and_tuned(work)
+        seconds(partial(one.detect, [FRAME], OUTDOOR_PHRASES, **options), 3) for one in _stock_and_tuned(work)
     ]
 
 
@@ -54,11 +55,11 @@ def _detr_rows(short_side_px: int, device: str) -> Iterator[tuple[str, ...]]:
     def timed(tuned: bool, precision: str = "float32") -> float:
         detr = load_detector(resolve("detr-resnet-50"), device, tuned, precision)
         return seconds(
-            partial(detr.detect, FRAME, ["person"], min_score=0.35, short_side_px=short_side_px), 3
+            partial(detr.detect, [FRAME], ["person"], min_score=0.35, short_side_px=short_side_px), 3
         )
 
     stock_s = timed(False)
-    for precision in ("float32", "bfloat16"):
+    for precision in dict.fromkeys(["float32", choose_precision(device)]):
         yield _row(f"DETR, {precision}", stock_s, timed(True, precision))
 
 

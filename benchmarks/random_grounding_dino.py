@@ -53,10 +53,10 @@ def differences(
     all but tie. So the places' scores are compared, and both decoders get them in the stock model's order.
     """
     prompt = stock.prompt(phrases)
-    expected = stock.infer(image, prompt, short_side_px)
+    expected = stock.infer([image], prompt, short_side_px)
     ranked = expected.enc_outputs_class.amax(-1).topk(stock.model.config.num_queries)
     with patch.object(torch, "topk", return_value=ranked):
-        found = tuned.infer(image, prompt, short_side_px)
+        found = tuned.infer([image], prompt, short_side_px)
     outputs = {
         "picture features": lambda output: output.encoder_last_hidden_state_vision,
         "text features": lambda output: output.encoder_last_hidden_state_text,

@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePath
 
@@ -11,9 +12,17 @@ from gazerange.arguments import as_list
 from gazerange.errors import InputError
 from gazerange.outputs import refuse_inside_recording
 from gazerange.recordings.discovery import Paths, open_recording
+from gazerange.recordings.recording import Recording
 from gazerange.scenes.editing import SceneFile
-from gazerange.scenes.scene import Scene
+from gazerange.sources.appearance.taught_videos import taught_recordings
 from gazerange.sources.choice import models_for
+
+
+@lru_cache(maxsize=256)
+def _opened(path: Path) -> Recording:
+    """Kept, since the scene is checked at every change; without its gaze, which is large and not needed."""
+    recording = open_recording(path)
+    return replace(recording, gaze=recording.gaze[:0].copy())
 
 
 def label_command(paths: Paths, scene_path: Path) -> str:
@@ -28,7 +37,7 @@ def label_refusal(file: SceneFile) -> str:
     try:
         scene = file.scene()
         models_for(scene, "fast")
-        _check_taught_frames(scene)
+        taught_recordings(scene, _opened)
     except InputError as error:
         return str(error).removeprefix(f"{file.path}: ").rstrip(".") + "."
     return ""
@@ -50,25 +59,3 @@ def _run_folder(scene_path: Path) -> Path:
             refuse_inside_recording(candidate)
             return candidate
     return candidates[0]
-
-
-def _check_taught_frames(scene: Scene) -> None:
-    """`label` finds these faults while it hashes the videos, which is too slow to do at every change."""
-    marks = [("An example", one.recording, one.frame, one.prompt) for _, one in scene.examples]
-    marks += [("A code", code.recording, code.frame, (code.x, code.y)) for code in scene.coded]
-    for what, path, frame_index, pixels in marks:
-        try:
-            frame_count, width, height = _video_extent(path)
-        except InputError as error:
-            raise InputError(f"{what} cannot be used. {error}") from None
-        if frame_index >= frame_count or pixels[0] >= width or pixels[1] >= height or min(pixels[-2:]) < 0:
-            raise InputError(
-                f"{what}, at {list(pixels)} on frame {frame_index}, lies outside the video of {path}, "
-                f"which has {frame_count} frames of {width}x{height}"
-            )
-
-
-@lru_cache(maxsize=1024)
-def _video_extent(path: Path) -> tuple[int, int, int]:
-    video = open_recording(path).require_video()
-    return video.frame_count, *video.size_px

@@ -47,7 +47,7 @@ def tables(run):
 
 
 def stored(run):
-    return {path: path.stat().st_mtime_ns for path in run.glob("store/*/[!.]*.json")}
+    return {path: path.stat().st_mtime_ns for path in run.glob("store/*/[!.]*.msgpack")}
 
 
 def wait_until(condition):

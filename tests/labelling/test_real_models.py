@@ -1,21 +1,13 @@
 """The main path, with real models on real recordings."""
 
 import json
-import subprocess
-import sys
 
-import numpy as np
 import pandas as pd
 import pytest
-import skimage.data
 
 import gazerange
-from gazerange.detections import Detection
-from gazerange.inference.desk import load_model
-from gazerange.labelling.replay import frame_views
-from gazerange.models import lock
+from gazerange.labelling.replay import evidence_on
 from gazerange.recordings.video import Video
-from gazerange.tracking.crops import Crop
 from support import make_recording, score_against_truth, writable_copy
 
 
@@ -41,47 +33,7 @@ def test_the_phone_is_found_by_words(samples, by_words, name, frames, filler):
     assert by_words.entry(name).model_calls["detector"] <= 3
     assert table["distance_m"].dropna().between(0.25, 0.45).sum() == table["distance_m"].count() > 0
     near = table.index[table["auto"] == "near"][0]
-    assert "phone" in [thing.name for thing in frame_views(by_words, name)(near).detections]
-
-
-def test_a_changed_distance_or_tolerance_imports_no_model(samples, by_words, tmp_path, write):
-    run = writable_copy(by_words.folder, tmp_path / "run")
-    scene = write(
-        "s.toml",
-        "tolerance_deg = 1\n" + (samples / "window" / "words.toml").read_text().replace("near", "far"),
-    )
-    script = "import sys, gazerange; gazerange.label(*sys.argv[1:]); assert 'torch' not in sys.modules"
-    subprocess.run([sys.executable, "-c", script, samples / "window", scene, run], check=True)
-    assert gazerange.Run.open(run).entry("cloud").labels["far"] >= by_words.entry("cloud").labels["near"] > 0
-
-
-def test_rerun_uses_the_recorded_models_whatever_the_lock_says(by_words, tmp_path, monkeypatch):
-    monkeypatch.setenv("GAZERANGE_LOCK", str(tmp_path / "models.lock"))
-    moved = by_words.manifest.models["detector"].model_copy(update={"revision": "0" * 40, "sha256": "0" * 64})
-    lock.write_pin(tmp_path / "models.lock", moved)
-    assert lock.resolve(moved.name) == moved
-    assert gazerange.rerun(by_words, tmp_path / "again").identical
-    assert gazerange.Run.open(tmp_path / "again").entry("cloud").model_calls["detector"] > 0
-
-
-def test_a_changed_video_or_phrase_is_never_answered_from_the_store(samples, tmp_path, write):
-    car = Video(tuple((samples / "masked" / "car-shadow" / "recording").glob("*.mp4"))).frame(0)
-
-    def label(image, phrase, **options):
-        recording = make_recording(tmp_path / "r", [(560, 200)] * 2, images=[image] * 2)
-        scene = write(
-            "s.toml", f'detector = "detr-resnet-50"\nobjects.it = {{distance = "far", phrases = "{phrase}"}}'
-        )
-        entry = gazerange.label(recording, scene, tmp_path / "run", **options).entry("r")
-        return entry.labels["far"], entry.model_calls.get("detector", 0)
-
-    assert label(car, "car") == (2, 1)
-    assert label(car, "car") == (2, 0)
-    assert label(car, "car", gaze_offset_px=(-400, 200)) == (0, 0)
-    assert label(car, "car", gaze_offset_px=(0, 0)) == (2, 0)
-    assert label(car, "giraffe") == (0, 1)
-    assert label(np.ascontiguousarray(car[:, ::-1]), "car") == (0, 1)
-    assert label(car, "car", method="paper") == (2, 2)
+    assert "phone" in [thing.name for thing in evidence_on(by_words, name, [near])[0].detections]
 
 
 def test_examples_find_the_phone_and_the_trees_but_not_the_wall(samples, tmp_path):
@@ -128,13 +80,12 @@ def test_a_phone_taught_once_is_found_again_and_a_counter_example_is_not(samples
     assert json.loads((run.folder / "run.json").read_text())["models"].keys() == {"segmenter", "matcher"}
 
 
-def test_a_keyframe_that_is_doubtful_all_over_makes_nothing_familiar():
-    from gazerange.models.matching import Recogniser, familiarity, learn
-
-    encoder = load_model("matcher", lock.resolve("dinov2-small"), True, "float32")
-    image, crop = skimage.data.astronaut(), Crop(0, 0, 512)
-    [features] = encoder.describe([image])
-    blank = learn(encoder, image, [], [crop], doubtful=[Detection("person", 0.4, crop.box)])
-    assert familiarity([blank], features, crop, (256, 256)) == 0
-    assert familiarity([learn(encoder, image, [], [crop])], features, crop, (256, 256)) > 0.99
-    assert Recogniser([blank]).find([crop], [image], features[None]) == []
+def test_a_room_is_learnt_from_examples_and_an_unrelated_phrase_takes_nothing_away(samples, tmp_path, write):
+    kitchen = samples / "kitchen"
+    taught = (kitchen / "examples.toml").read_text().replace('"first"', json.dumps(str(kitchen / "first")))
+    with_tv = f'detector = "detr-resnet-50"\n{taught}\n[objects.tv]\ndistance = "far"\nphrases = ["tv"]'
+    scores = []
+    for scene in (taught, with_tv):
+        run = gazerange.label(kitchen / "second", write("s.toml", scene), tmp_path / "run")
+        scores.append(score_against_truth(run, "second", kitchen / "second" / "truth.csv"))
+    assert scores[1].correct >= scores[0].correct >= 0.955 * scores[0].frames > 0

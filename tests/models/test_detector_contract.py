@@ -19,8 +19,21 @@ def detector(request, detectors):
     return detectors(*request.param)
 
 
+def boxes_of(detector, image, *arguments, **options):
+    [found] = detector.detect([image], *arguments, **options)
+    return found
+
+
+def test_a_batch_gives_each_picture_what_it_gets_alone(detector, photograph):
+    images = [photograph, photograph[:, ::-1]]
+    for image, found in zip(images, detector.detect(images, PHRASES, min_score=0.1, **SMALL), strict=True):
+        alone = boxes_of(detector, image, PHRASES, min_score=0.1, **SMALL)[0]
+        assert found[0].score == pytest.approx(alone.score, abs=1e-3)
+        assert found[0].box == pytest.approx(alone.box, abs=0.5)
+
+
 def test_boxes_are_named_by_phrase_inside_the_picture_and_best_first(detector, photograph):
-    found = detector.detect(photograph, PHRASES, min_score=0.1, **SMALL)
+    found = boxes_of(detector, photograph, PHRASES, min_score=0.1, **SMALL)
     scores = [detection.score for detection in found]
     assert found
     assert scores == sorted(scores, reverse=True)
@@ -32,22 +45,26 @@ def test_boxes_are_named_by_phrase_inside_the_picture_and_best_first(detector, p
 
 
 def test_spelling_of_phrases_and_layout_in_memory_change_nothing(detector, photograph):
-    plain = detector.detect(photograph, PHRASES, min_score=0.1, **SMALL)
+    plain = boxes_of(detector, photograph, PHRASES, min_score=0.1, **SMALL)
     awkward = np.ascontiguousarray(photograph[..., ::-1])[..., ::-1]
     awkward.flags.writeable = False
-    assert detector.detect(awkward, [" Person.", "CELL,  phone", "person"], min_score=0.1, **SMALL) == plain
+    assert (
+        boxes_of(detector, awkward, [" Person.", "CELL,  phone", "person"], min_score=0.1, **SMALL) == plain
+    )
 
 
 def test_a_higher_threshold_only_drops_boxes(detector, photograph):
-    every = detector.detect(photograph, PHRASES, min_score=0, keep_doubtful=True, **SMALL)
+    every = boxes_of(detector, photograph, PHRASES, min_score=0, keep_doubtful=True, **SMALL)
     threshold = every[3].score
-    assert detector.detect(photograph, PHRASES, min_score=threshold, keep_doubtful=True, **SMALL) == every[:3]
+    assert (
+        boxes_of(detector, photograph, PHRASES, min_score=threshold, keep_doubtful=True, **SMALL) == every[:3]
+    )
 
 
 def test_no_phrases_find_nothing_and_an_empty_one_is_refused(detector, photograph):
-    assert detector.detect(photograph, [], min_score=0) == []
+    assert boxes_of(detector, photograph, [], min_score=0) == []
     with pytest.raises(InputError, match="empty"):
-        detector.detect(photograph, ["person", " . "], min_score=0)
+        boxes_of(detector, photograph, ["person", " . "], min_score=0)
 
 
 def test_stock_detr_equals_the_post_processing_of_transformers(detectors, photograph):
@@ -58,7 +75,7 @@ def test_stock_detr_equals_the_post_processing_of_transformers(detectors, photog
     names = [detr.model.config.id2label[label] for label in theirs["labels"].tolist()]
     expected = sorted(zip(theirs["scores"].tolist(), names, theirs["boxes"].tolist(), strict=True))[::-1]
 
-    found = detr.detect(photograph, COCO_NAMES, min_score=0.3, short_side_px=400)
+    found = boxes_of(detr, photograph, COCO_NAMES, min_score=0.3, short_side_px=400)
 
     assert found[0].name == "person"
     assert [detection.name for detection in found] == [name for _, name, _ in expected]
@@ -69,7 +86,7 @@ def test_stock_detr_equals_the_post_processing_of_transformers(detectors, photog
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.02)])
 def test_tuned_detr_agrees_with_stock(detectors, photograph, precision, tolerance):
     stock, tuned = (
-        detector.detect(photograph, ["person"], min_score=0.9, short_side_px=400)
+        boxes_of(detector, photograph, ["person"], min_score=0.9, short_side_px=400)
         for detector in (detectors("detr", False), detectors("detr", True, precision))
     )
     assert len(tuned) == len(stock) == 1
@@ -82,15 +99,15 @@ def test_tuned_detr_agrees_with_stock_without_onednn(detectors, photograph, monk
     monkeypatch.setattr("gazerange.models.onednn.AVAILABLE", False)
     tuned = load_detector(resolve("detr-resnet-50"), "cpu", tuned=True)
     for ours, stock in zip(
-        tuned.infer(photograph, 200), detectors("detr", False).infer(photograph, 200), strict=True
+        tuned.infer([photograph], 200), detectors("detr", False).infer([photograph], 200), strict=True
     ):
         np.testing.assert_allclose(ours.detach(), stock.detach(), atol=2e-3)
 
 
 def test_doubtful_boxes_are_those_that_detr_would_rather_call_something_else(detectors, photograph):
     detr = detectors("detr", True)
-    assert detr.detect(photograph, ["giraffe"], min_score=0, **SMALL) == []
-    assert len(detr.detect(photograph, ["giraffe"], min_score=0, keep_doubtful=True, **SMALL)) == 100
+    assert boxes_of(detr, photograph, ["giraffe"], min_score=0, **SMALL) == []
+    assert len(boxes_of(detr, photograph, ["giraffe"], min_score=0, keep_doubtful=True, **SMALL)) == 100
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_from_a_saved_folder_to_labels(random_folder, detectors, photograph, tmp
     images, phrases = [np.ascontiguousarray(photograph)] * 2, ["bus stop sign", "hand"]
     # Random weights put boxes anywhere, so the wearer is made to look at the best one.
     frame = open_recording(make_recording(tmp_path / "trial", [(0, 0)] * 2, images=images)).video.frame(0)
-    best = detectors("grounding-dino", False).detect(frame, phrases, min_score=0, text_threshold=0)[0]
+    best = detectors("grounding-dino", False).detect([frame], phrases, min_score=0, text_threshold=0)[0][0]
     gaze_px = tuple(np.reshape(best.box, (2, 2)).mean(axis=0))
     recording = make_recording(tmp_path / "walk", [gaze_px] * 2, images=images, fixations=[(0, 1)])
     scene = tmp_path / "scene.toml"
@@ -51,6 +51,6 @@ def test_with_the_real_weights_where_they_can_be_had():
 
     gaps = differences(stock, tuned, image, phrases, 512)
     assert gaps["logits"] < 0.01 and gaps["boxes"] < 0.001
-    found = tuned.detect(image, phrases, min_score=0.25, short_side_px=512)
+    [found] = tuned.detect([image], phrases, min_score=0.25, short_side_px=512)
     left, top, right, bottom = next(detection.box for detection in found if detection.name == "face")
     assert 130 < left < 225 < right < 320 and top < 125 < bottom < 240

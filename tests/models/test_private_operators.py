@@ -55,4 +55,4 @@ def test_convolutions(without_operators):
 def test_precision_is_chosen_with_whatever_torch_can_tell(monkeypatch, functions, precision):
     monkeypatch.setattr(torch, "cpu", SimpleNamespace(**functions))
     assert choose_precision("cpu") == precision
-    assert choose_precision("cuda") == "float32"
+    assert choose_precision("cuda") == "float16"

@@ -3,7 +3,7 @@ import pytest
 
 from gazerange.camera import Camera
 from gazerange.detections import Detection
-from gazerange.rules.metres import distance_m, is_cut_off
+from gazerange.rules.metres import distance_m, distance_m_if_whole
 from gazerange.rules.objects import object_at
 from gazerange.rules.tolerance import Tolerance
 
@@ -39,7 +39,7 @@ def test_degrees_serve_with_a_calibration_and_pixels_without():
     both = Tolerance(degrees=2, pixels=7)
     assert both.in_px(CAMERA, 1600) == pytest.approx(31.4, abs=0.1)
     assert both.in_px(None, 1600) == Tolerance(pixels=7).in_px(CAMERA, 1600) == 7
-    assert Tolerance(degrees=2).in_px(None, 1600) == 32
+    assert Tolerance(degrees=2).in_px(None, 1600) == pytest.approx(1600 * 2 / 90)
 
 
 @pytest.mark.parametrize("off_axis_deg", [0, 25])
@@ -53,6 +53,6 @@ def test_a_card_that_faces_the_camera_is_at_its_true_distance(off_axis_deg, roll
     assert distance_m(outlined("card", pixels[:, :2]), 16, CAMERA) == pytest.approx(0.5, rel=0.01)
 
 
-def test_only_a_thing_that_reaches_the_edge_is_cut_off():
-    assert is_cut_off(BUILDING, (0, 0, 640, 480))
-    assert not is_cut_off(SIGN, (0, 0, 640, 480))
+def test_a_thing_that_reaches_the_edge_has_no_distance():
+    assert np.isnan(distance_m_if_whole(BUILDING, 10, CAMERA, (1600, 1200)))
+    assert distance_m_if_whole(SIGN, 10, CAMERA, (1600, 1200)) > 0

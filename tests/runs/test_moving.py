@@ -83,6 +83,7 @@ def test_format_1_opens_whole_and_is_relabelled_without_loss(format_1, label, tm
     assert run.frame_labels("desk")["final"].tolist() == ["near", "near", "far", "far"]
     assert gazerange.validate(run).recordings["desk"].majority.including_none.correct == 2
     assert run.open_recording("desk").gaze["x_px"][0] == 80
+    assert gazerange.render(run, stills=1).recordings["desk"].frames == 1
     assert gazerange.rerun(run, tmp_path / "again").identical
     run = label(tmp_path / "study", CUP, out=format_1, detections=tmp_path / "d.jsonl")
     assert json.loads((format_1 / "run.json").read_text())["format_version"] == 2

@@ -68,3 +68,10 @@ def test_the_way_that_the_gaze_is_turned_is_kept_by_the_run(study, label):
     assert (
         "stored or displayed" in label(study, table="recording,gaze_in\na,up").manifest.recordings["a"].error
     )
+
+
+def test_another_recording_in_the_same_place_does_not_inherit_the_settings(study, label):
+    label(study, table="recording,participant,gaze_offset_x,gaze_offset_y\na,P1,30,0")
+    make_recording(study / "a", [(60, 60)] * 5, size_px=(400, 300), wearer="other")
+    entry = label(study).entry("a")
+    assert (entry.participant, entry.gaze_offset_px) == ("other", (0, 0))

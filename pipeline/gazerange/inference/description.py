@@ -1,4 +1,4 @@
-"""Requests for descriptions: DINOv2's patch features, and the height in the picture. No scene shapes them."""
+"""Descriptions: DINOv2's patch features and the height in the picture, apart from any scene."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

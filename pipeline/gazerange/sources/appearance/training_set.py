@@ -59,7 +59,7 @@ class Rows(NamedTuple):
 
     @property
     def strata(self) -> Ints:
-        """The classes, but what lies just beside a thing counts as one of its own, since it places the edge."""
+        """The classes, and one more for what lies just beside a thing, since that places its edge."""
         is_beside = (self.classes == UNMARKED) & self.beside.any(axis=1)
         return np.where(is_beside, self.beside.shape[1], self.classes)
 
@@ -112,7 +112,7 @@ def possible_classes(rows: Rows, classes: Classes) -> Bools:
 
 
 def weights(rows: Rows) -> Floats:
-    """Equal for each stratum within an origin, so that adding a phrase leaves what people taught as it was."""
+    """Balanced within each origin, so that adding a phrase leaves what people taught as it was."""
     result = np.zeros(len(rows.classes), np.float32)
     for origin in np.unique(rows.origins):
         members = rows.origins == origin
