@@ -106,8 +106,7 @@ def test_a_reviewer_with_a_mouse_accepts_names_objects_undoes_and_sees_what_is_l
         expect(page.locator("#count")).to_have_text("3 of 5")
     assert labels_in(path) == {1: "near", 2: "far", 3: "near", 4: ""}
     assert run.fixation_labels("p1")["final"].tolist() == ["near", "far", "near", "near", "near"]
-    tables = run.frame_labels("p1"), run.fixation_labels("p1")
-    frames, fixations = with_final(run.folder, "p1", *tables, run.manifest.scene.labels)
+    frames, fixations = run.frame_labels("p1"), run.fixation_labels("p1")
     assert fixations["final_object"].tolist() == ["mug", "tower", "", "mug", "mug"]
     assert frames["final_object"][4:7].tolist() == ["tower"] * 3
 

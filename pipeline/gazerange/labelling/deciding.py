@@ -15,7 +15,8 @@ def decided(
     """`frames` with the label's columns, and `confident` where its fixation leaves little doubt."""
     scores, answers = prediction.scores, prediction.answers
     fixation_ids = frames["fixation_id"].reindex(scores.index)
-    pooled = scores.groupby(fixation_ids).transform("mean").fillna(scores)
+    pooled = scores.groupby(fixation_ids, dropna=False).transform("mean")
+    pooled.loc[fixation_ids.isna()] = scores
     if source.pools_fixations and len(answers):
         answers = _one_for_each_fixation(answers, pooled, fixation_ids)
     chosen = pooled.columns.get_indexer(pd.Index(answers["label"]))

@@ -16,7 +16,7 @@ from gazerange.runs.manifest import Manifest
 from gazerange.runs.run import Run
 
 # Corrections stay with the first run, so `final` is expected to differ.
-UNCOMPARED = ["final"]
+UNCOMPARED = ["final", "final_object"]
 UNFINISHED = "Not labelled yet."  # how format 1 marks the recordings that a stopped labelling never reached
 
 
@@ -82,7 +82,7 @@ def _difference(first: Run, second: Run, name: str) -> RecordingDifference:
         return RecordingDifference(error=error)
     before, now = (_input_hashes(run.manifest, name) for run in (first, second))
     old, new = (run.frame_labels(name).drop(columns=UNCOMPARED) for run in (first, second))
-    absent = [column for column in SINCE_FORMAT_2 if old[column].isna().all()]
+    absent = [column for column in old.filter(SINCE_FORMAT_2) if old[column].isna().all()]
     old, new = (table.drop(columns=absent) for table in (old, new))
     rows = pd.RangeIndex(max(len(old), len(new)))
     old, new = (table.astype("str").reindex(rows).fillna("") for table in (old, new))

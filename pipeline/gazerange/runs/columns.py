@@ -4,7 +4,7 @@ from typing import Any
 
 from gazerange.tables import Column
 
-SINCE_FORMAT_2 = ("confidence", "participant", "time_s")
+SINCE_FORMAT_2 = ("confidence", "participant", "time_s", "final_object")
 
 
 def _columns(**kinds: Any) -> dict[str, Column]:
@@ -28,6 +28,7 @@ FRAME_COLUMNS = _columns(
     confidence="number",
     participant="text",
     time_s="number",  # from the first frame
+    final_object="text",  # `object`, unless a reviewer corrected the fixation
 )
 
 FIXATION_COLUMNS = _columns(
@@ -47,6 +48,7 @@ FIXATION_COLUMNS = _columns(
     vergence_label="text",
     vergence_confidence="number",
     confidence="number",
+    final_object="text",  # `object`, unless a reviewer corrected the fixation
 )
 
 # The fixation table's columns that `Recording.fixations` has too, and their names there.

@@ -69,9 +69,10 @@ def apply_corrections(run: Run, name: str) -> None:
         stored = run.frame_labels(name), run.fixation_labels(name)
         updated = with_final(run.folder, name, *stored, run.manifest.scene.labels)
         pairs = zip(stored, updated, strict=True)
-        if any(_differs(old.filter(like="final"), new) for old, new in pairs):
+        if any(_differs(old, new) for old, new in pairs):
             run.write_tables(name, *updated)
 
 
 def _differs(old: pd.DataFrame, new: pd.DataFrame) -> bool:
-    return bool((old != new[old.columns]).any(axis=None))
+    objects = old["final_object"].astype("str").fillna(old["object"])  # an older table has no such column
+    return bool((old["final"] != new["final"]).any() or (objects != new["final_object"]).any())
