@@ -29,7 +29,9 @@ def hints(scene: Scene) -> dict[str, str]:
     usual = USUAL_MEANINGS if are_distances(scene.labels) else {}
     lines = {}
     for name, label in scene.labels.items():
-        said = [part for part in (label.meaning, ", ".join(things[name])) if part]
+        said = [
+            part for part in (label.meaning, str(scene.bins.get(name, "")), ", ".join(things[name])) if part
+        ]
         lines[name] = " \u00b7 ".join(said) or usual.get(name, "")
     return lines | {"none": "none of these", "skip": "cannot tell"}
 
@@ -37,9 +39,9 @@ def hints(scene: Scene) -> dict[str, str]:
 def _things_by_label(scene: Scene) -> dict[str, list[str]]:
     things: dict[str, list[str]] = {label: [] for label in scene.labels}
     for name, thing in scene.objects.items():
-        if thing.distance:
+        if label := scene.object_labels[name]:
             others = [phrase for phrase in thing.phrases if phrase != name.lower()]
-            things[thing.distance].append(f"{name} ({', '.join(others)})" if others else name)
+            things[label].append(f"{name} ({', '.join(others)})" if others else name)
     if scene.rule == "zones":
         zones = scene.zones
         if zones.near_line:

@@ -12,7 +12,6 @@ from gazerange.scenes.codes import table_path
 from gazerange.scenes.editing import SceneFile
 from gazerange.scenes.history import History
 from gazerange.scenes.scene import Scene, ZoneRoles
-from gazerange.sources.appearance.training_set import Classes
 from gazerange_annotate.footage import Footage
 from gazerange_annotate.teach_views import (
     NewExample,
@@ -99,5 +98,4 @@ def _change_object(file: SceneFile, change: ObjectChange) -> None:
 
 
 def _label_of(scene: Scene, name: str) -> str:
-    classes = Classes.of(scene)
-    return classes.labels[classes.named(name)] or "none"
+    return scene.object_labels.get(name) or "none"

@@ -117,7 +117,7 @@ def review_worklist(run: Run, progress: Progress) -> Worklist:
     else:
         job.next_step = f"To relabel the run with what you decided: gazerange learn {quoted(run.folder)}"
     if scene.rule == "objects":
-        job.objects = {name: thing.distance or "none" for name, thing in scene.objects.items()}
+        job.objects = {name: label or "none" for name, label in scene.object_labels.items()}
     return Worklist(job, sources)
 
 

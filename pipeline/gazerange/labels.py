@@ -24,6 +24,10 @@ REASONS: tuple[Reason, ...] = get_args(Reason)
 # Frames with these reasons are shown to no model and no person.
 NEVER_LABELLED = ("no_video", "outside_task")
 
+# Where a frame's `distance_m` may come from, best first.
+DistanceSource = Literal["depth_file", "depth_model", "size", "scene"]
+DISTANCE_SOURCES: tuple[DistanceSource, ...] = get_args(DistanceSource)
+
 Method = Literal["fast", "paper"]
 
 # By a label's position: Okabe and Ito's colours, with violet for their black, on which no writing shows.

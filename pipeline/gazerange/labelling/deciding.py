@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from gazerange.labelling.distances import best_distances
 from gazerange.labelling.frame_gaze import outside_frame
 from gazerange.sources.source import NO_LABEL, Prediction, Source
 
@@ -34,6 +35,9 @@ def decided(
     table["confident"] = (
         (by_frame >= CONFIDENT_SCORE) & (table["auto"] != NO_LABEL) & table["fixation_id"].notna()
     )
+    metres = {source.distance_source: table["distance_m"]}
+    metres.setdefault("scene", table["object"].map(source.stated_metres))
+    table[["distance_m", "distance_source"]] = best_distances(metres, table.index)
     return table.round({"gaze_x": 3, "gaze_y": 3, "score": 3, "confidence": 3, "distance_m": 3})
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from gazerange.labelling.distances import fixation_distances
 from gazerange.labels import NEVER_LABELLED
 
 
@@ -21,12 +22,15 @@ def fixation_table(frames: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFram
 
     agreeing = rows[rows["auto"].to_numpy() == auto.reindex(rows["fixation_id"]).to_numpy()]
     table["object"] = _commonest(agreeing, "object")[0]
-    table[["score", "confidence", "distance_m"]] = (
-        agreeing.groupby("fixation_id")[["score", "confidence", "distance_m"]].median().round(3)
+    table[["score", "confidence"]] = (
+        agreeing.groupby("fixation_id")[["score", "confidence"]].median().round(3)
     )
+    table[["distance_m", "distance_source"]] = fixation_distances(agreeing)
     table["vergence_label"] = _commonest(rows, "vergence_label")[0]
     table["vergence_confidence"] = groups["vergence_confidence"].median().round(3)
-    return table.fillna(dict.fromkeys(["auto", "object", "vergence_label"], "")).reset_index()
+    return table.fillna(
+        dict.fromkeys(["auto", "object", "distance_source", "vergence_label"], "")
+    ).reset_index()
 
 
 def _commonest(rows: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:

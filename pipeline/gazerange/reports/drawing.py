@@ -48,9 +48,7 @@ def draw_frame(
     pen = _Pen(image)
     rgb = {name: _rgb(colour) for name, colour in label_colours(scene.labels).items()}
     # An area is named by its object or, where it was only coded, by its label.
-    label_of = {name: name for name in scene.labels} | {
-        name: one.distance for name, one in scene.objects.items()
-    }
+    label_of = {name: name for name in scene.labels} | scene.object_labels
     colours = [rgb[label_of[detection.name] or "unassigned"] for detection in detections]
     for detection, colour in zip(detections, colours, strict=True):
         for polygon in detection.polygons:

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 from gazerange.display import counted, listed
 from gazerange.rules.tolerance import tolerance_of
 from gazerange.runs.manifest import Manifest
-from gazerange.scenes.scene import SceneObject
+from gazerange.scenes.scene import Scene
 from gazerange.sources.phrases import box_threshold
 
 Scrub = Callable[[str], str]  # is given each of the scene's own words
@@ -30,7 +30,8 @@ def model_name(manifest: Manifest, role: str) -> str:
 
 def _fixed(manifest: Manifest, scrub: Scrub) -> Sentences:
     if manifest.scene.distance:
-        yield f"Every frame with gaze was labelled {manifest.scene.distance}, as set by the task."
+        label = manifest.scene.label_at(manifest.scene.distance)
+        yield f"Every frame with gaze was labelled {label}, as set by the task."
     else:
         intervals = counted(len(manifest.scene.intervals), "interval")
         yield f"Frames with gaze took the label set by the task in each of {intervals} between events."
@@ -111,12 +112,14 @@ def _zones(manifest: Manifest, scrub: Scrub) -> Sentences:
 
 
 def _objects(manifest: Manifest, scrub: Scrub) -> Sentences:
-    if objects := [_object(name, thing, scrub) for name, thing in manifest.scene.objects.items()]:
+    if objects := [_object(name, manifest.scene, scrub) for name in manifest.scene.objects]:
         yield f"The objects were {listed(objects)}."
 
 
-def _object(name: str, thing: SceneObject, scrub: Scrub) -> str:
-    facts = [thing.distance, *(f"“{scrub(phrase)}”" for phrase in thing.phrases)]
+def _object(name: str, scene: Scene, scrub: Scrub) -> str:
+    thing, metres = scene.objects[name], scene.object_metres.get(name)
+    facts = [scene.object_labels[name], f"at {metres:g} m" if metres else ""]
+    facts += [f"“{scrub(phrase)}”" for phrase in thing.phrases]
     facts.append(counted(len(thing.examples), "example") if thing.examples else "")
     facts.append(f"{thing.size_cm:g} cm" if thing.size_cm else "")
     known = ", ".join(filter(None, facts))

@@ -33,8 +33,8 @@ def paired_ends_ns(start: str, starts_ns: Ints, end: str, ends_ns: Ints, frames_
 
 
 def fixed_distances(times_ns: Ints, events: pd.DataFrame, scene: Scene) -> pd.Series:
-    """The distance at each time, or "". Where intervals overlap, the later one in the scene counts."""
-    distances = pd.Series(scene.distance or "", index=range(len(times_ns)))
+    """The label or metres at each time, or "". Where intervals overlap, the later one in the scene counts."""
+    distances = pd.Series(scene.distance or "", index=range(len(times_ns)), dtype=object)
     used_ns: dict[str, list[int]] = defaultdict(list)
     for interval in scene.intervals:
         starts_ns = event_times_ns(interval.start, events, required=True)

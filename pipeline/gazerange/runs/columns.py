@@ -4,7 +4,7 @@ from typing import Any
 
 from gazerange.tables import Column
 
-SINCE_FORMAT_2 = ("confidence", "participant", "time_s", "final_object")
+SINCE_FORMAT_2 = ("confidence", "participant", "time_s", "final_object", "distance_source")
 
 
 def _columns(**kinds: Any) -> dict[str, Column]:
@@ -29,6 +29,7 @@ FRAME_COLUMNS = _columns(
     participant="text",
     time_s="number",  # from the first frame
     final_object="text",  # `object`, unless a reviewer corrected the fixation
+    distance_source="text",
 )
 
 FIXATION_COLUMNS = _columns(
@@ -49,6 +50,7 @@ FIXATION_COLUMNS = _columns(
     vergence_confidence="number",
     confidence="number",
     final_object="text",  # `object`, unless a reviewer corrected the fixation
+    distance_source="text",
 )
 
 # The fixation table's columns that `Recording.fixations` has too, and their names there.

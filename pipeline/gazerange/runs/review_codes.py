@@ -51,8 +51,8 @@ def review_codes(run: Run, scene: Scene) -> Iterator[Code]:
 
 def _code_label(decision: Decision, scene: Scene) -> str:
     """The object, unless the scene has since dropped it or given it another label."""
-    thing = scene.objects.get(decision.object)
-    if thing and (thing.distance or "none") == decision.label:
+    label = scene.object_labels.get(decision.object)
+    if label is not None and (label or "none") == decision.label:
         return decision.object
     return decision.label or SKIP
 

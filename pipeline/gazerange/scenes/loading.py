@@ -43,7 +43,7 @@ def with_codes_read(scene: Scene, folder: Path) -> Scene:
     from gazerange.scenes.codes import read_codes  # it needs pandas, which `--help` does without
 
     codes = read_codes(folder / scene.codes, scene)
-    if not codes and not any(thing.distance for thing in scene.objects.values()):
+    if not codes and not any(scene.object_labels.values()):
         raise InputError(f"{folder / scene.codes}: has no codes yet, and the scene has no objects to go by.")
     return scene.model_copy(update={"codes": codes})
 

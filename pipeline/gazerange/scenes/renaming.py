@@ -31,9 +31,13 @@ def rename_object(file: SceneFile, name: str, new_name: str, label: str) -> None
     check_object_name(scene, new_name, label)
     if new_name == name:
         return
+    if name in scene.object_metres and label != scene.label_at(scene.object_metres[name]):
+        raise InputError(
+            f"'{name}' has its label by its name, since its `distance` is in metres. Keep the name."
+        )
     _relabel_table(file, name, new_name)
     file.rename_object(name, new_name)
-    if label != "none" and scene.objects[name].distance is None:  # it had the label by its name
+    if label not in ("none", scene.label_at(scene.objects[name].distance)):  # it had the label by its name
         file.update_object(new_name, {"distance": label})
 
 

@@ -1,5 +1,6 @@
 """What a scene file may say."""
 
+import math
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -17,10 +18,18 @@ from gazerange.detections import Box, Point, normalise_phrase
 from gazerange.errors import suggestion
 from gazerange.labels import DISTANCES, RESERVED_WORDS, plain_word
 from gazerange.paths import PortablePath
+from gazerange.scenes.bins import NO_BINS, Bin, bins_of
 
 
 def _plain_word(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _label_or_metres(value: Any) -> Any:
+    is_metres = isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf
+    if not (is_metres or isinstance(value, str)):
+        raise ValueError(f"give a label's name, or metres as a number above 0, not {value!r}")
+    return _plain_word(value)
 
 
 def _as_list(value: Any) -> Any:
@@ -29,6 +38,7 @@ def _as_list(value: Any) -> Any:
 
 
 LabelName = Annotated[str, BeforeValidator(_plain_word)]
+LabelOrMetres = Annotated[str | float, BeforeValidator(_label_or_metres)]
 Phrase = Annotated[str, AfterValidator(normalise_phrase), Field(min_length=1)]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
@@ -82,10 +92,11 @@ class Code(Table):
 
 class Label(Table):
     meaning: str = ""  # for the people who code
+    under_m: float | None = Field(default=None, gt=0, strict=True)
 
 
 class SceneObject(Table):
-    distance: LabelName | None = None
+    distance: LabelOrMetres | None = None
     phrases: Annotated[list[Phrase], BeforeValidator(_as_list)] = []
     examples: list[Example] = []
     size_cm: float | None = Field(default=None, gt=0)
@@ -117,7 +128,7 @@ class Interval(Table):
 
     start: str
     end: str
-    distance: LabelName
+    distance: LabelOrMetres
 
 
 class Scene(Table):
@@ -134,8 +145,33 @@ class Scene(Table):
     codes: list[Code] | PortablePath = []  # a table's path, which loading the scene replaces with its rows
     zones: ZoneRoles = ZoneRoles()
     task: TaskEvents = TaskEvents()
-    distance: LabelName | None = None
+    distance: LabelOrMetres | None = None
     intervals: list[Interval] = []
+
+    @property
+    def bins(self) -> dict[str, Bin]:
+        """The labels that are ranges of metres, nearest first."""
+        return bins_of({name: label.under_m for name, label in self.labels.items()})
+
+    def label_at(self, distance: str | float | None) -> str:
+        """A label's name as it is, or the label whose bin holds these metres; "" for none."""
+        if distance is None or isinstance(distance, str):
+            return distance or ""
+        return next((name for name, span in self.bins.items() if span.holds(distance)), "")
+
+    @property
+    def object_labels(self) -> dict[str, str]:
+        """By object: the label that its `distance` names, that it is named like, or its metres', or ""."""
+        labels = {}
+        for name, thing in self.objects.items():
+            by_name = plain_word(name) in self.labels and not isinstance(thing.distance, str)
+            labels[name] = plain_word(name) if by_name else self.label_at(thing.distance)
+        return labels
+
+    @property
+    def object_metres(self) -> dict[str, float]:
+        """For the objects whose `distance` is given in metres."""
+        return {name: one.distance for name, one in self.objects.items() if isinstance(one.distance, float)}
 
     @property
     def object_of_phrase(self) -> dict[str, str]:
@@ -168,6 +204,12 @@ class Scene(Table):
                 raise ValueError(f"'{name_of[word]}' and '{name}' differ only in case or spacing")
         return given
 
+    @field_validator("labels")
+    @classmethod
+    def _bins_make_sense(cls, labels: dict[str, Label]) -> dict[str, Label]:
+        bins_of({name: label.under_m for name, label in labels.items()})
+        return labels
+
     @model_validator(mode="after")
     def _complete_for_its_rule(self) -> Self:
         if self.rule == "fixed":
@@ -176,7 +218,7 @@ class Scene(Table):
         elif self.distance or self.intervals:
             raise ValueError('a top-level `distance` and [[intervals]] belong to rule = "fixed"')
         if self.rule == "objects" and not (
-            self.codes or any(thing.distance for thing in self.objects.values())
+            self.codes or self.object_metres or any(self.object_labels.values())
         ):
             raise ValueError(
                 'rule "objects" needs an [objects.NAME] table with a `distance`, or some `codes`'
@@ -191,15 +233,31 @@ class Scene(Table):
     def _uses_only_its_labels(self) -> Self:
         used = {f"objects.{name}.distance": thing.distance for name, thing in self.objects.items()}
         used |= {f"intervals.{number}.distance": one.distance for number, one in enumerate(self.intervals)}
-        for key, label in (used | {"distance": self.distance}).items():
-            if label is not None and label not in self.labels:
-                raise ValueError(f"{key}: no label '{label}'. {suggestion(label, self.labels)}")
+        by_name = {f"objects.{name}.distance": label for name, label in self.object_labels.items()}
+        for key, distance in (used | {"distance": self.distance}).items():
+            if distance is not None and (fault := self._fault_in(distance, by_name.get(key))):
+                raise ValueError(f"{key}: {fault}")
         for code in self.coded:
             if code.label not in ("none", *self.labels, *self.objects):
                 raise ValueError(f"codes: '{code.label}' is neither a label nor an object")
         if self.rule == "zones" and not set(DISTANCES) <= set(self.labels):
             raise ValueError('rule "zones" needs the labels near, middle and far')
         return self
+
+    def _fault_in(self, distance: str | float, object_label: str | None) -> str:
+        if isinstance(distance, str):
+            is_metres = re.match(r"[\d.]", distance)
+            remedy = (
+                "Metres are a bare number, such as 0.35" if is_metres else suggestion(distance, self.labels)
+            )
+            return "" if distance in self.labels else f"no label '{distance}'. {remedy}"
+        label = object_label or self.label_at(distance)
+        if not label:
+            remedy = "no label's bin reaches that far. Add a last label without `under_m`"
+            return f"is {distance:g} m, but {remedy if self.bins else NO_BINS}"
+        if label in self.bins and not self.bins[label].holds(distance):
+            return f"is {distance:g} m, but the object is named like the label for {self.bins[label]}"
+        return ""
 
     @model_validator(mode="after")
     def _names_are_unambiguous(self) -> Self:

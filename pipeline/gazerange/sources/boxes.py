@@ -13,7 +13,6 @@ from gazerange.rules.tolerance import tolerance_of
 from gazerange.sources.given_detections import read_detections
 from gazerange.sources.phrases import find_boxes
 from gazerange.sources.source import (
-    NO_LABEL,
     Answer,
     Evidence,
     Inputs,
@@ -31,14 +30,15 @@ class _ObjectUnderGaze(Source):
     def predict(self, frames: pd.DataFrame, inputs: Inputs) -> Prediction:
         found, camera, size_px = self.objects(frames, inputs), inputs.recording.camera, inputs.size_px
         tolerance_px = tolerance_of(self.scene, self.method).in_px(camera, size_px[0])
+        labels = self.scene.object_labels
 
         def answer(gaze_px: Point, things: list[Detection]) -> Answer:
             if (thing := object_at(gaze_px, things, tolerance_px)) is None:
                 return Answer(reason="no_object")
             known = self.scene.objects[thing.name]
             metres = distance_m_if_whole(thing, known.size_cm, camera, size_px)
-            reason = "" if known.distance else "no_object"
-            return Answer(known.distance or NO_LABEL, thing.name, thing.score, reason, metres)
+            label = labels[thing.name]
+            return Answer(label, thing.name, thing.score, "" if label else "no_object", metres)
 
         answers = {index: answer(gaze, found.get(index, [])) for index, gaze in gaze_to_label(frames).items()}
         return self.all_or_nothing(answers, lambda frame_index: Evidence(found.get(frame_index, [])))

@@ -13,7 +13,7 @@ from gazerange.detections import Detection, Point
 from gazerange.inference.executor import Executor
 from gazerange.inference.request import Request
 from gazerange.inference.task import HashedVideo
-from gazerange.labels import NEVER_LABELLED, Method
+from gazerange.labels import NEVER_LABELLED, DistanceSource, Method
 from gazerange.recordings.recording import Recording
 from gazerange.rules.zones import Zones
 from gazerange.runs.manifest import Table3
@@ -76,6 +76,7 @@ class Source(ABC):
     method: Method
 
     gives_probabilities: ClassVar[bool] = False
+    distance_source: ClassVar[DistanceSource] = "size"  # of its answers' metres
 
     @property
     def pools_fixations(self) -> bool:
@@ -86,6 +87,11 @@ class Source(ABC):
     def independent_frames(self) -> int:
         """The length of the parts of a video that are labelled without regard to each other, or nearly."""
         return 1800
+
+    @property
+    def stated_metres(self) -> dict[str, float]:
+        """By an answer's object, where that is the thing looked at and not an anchor."""
+        return self.scene.object_metres if self.scene.rule == "objects" else {}
 
     def plan(self, frames: pd.DataFrame, inputs: Inputs) -> Sequence[Request]:
         """What `predict` will ask for throughout the video, so that one decoding serves for all of it."""

@@ -31,10 +31,9 @@ class Classes(NamedTuple):
 
     @classmethod
     def of(cls, scene: Scene) -> "Classes":
-        object_labels = (thing.distance or NO_LABEL for thing in scene.objects.values())
         return cls(
             ("", "", *scene.objects, *[""] * len(scene.labels)),
-            (NO_LABEL, NO_LABEL, *object_labels, *scene.labels),
+            (NO_LABEL, NO_LABEL, *scene.object_labels.values(), *scene.labels),
         )
 
     def named(self, name: str) -> int:
