@@ -68,18 +68,18 @@ class SimulatedSitting:
     def __init__(self, study: StudyFixations, scene_path: Path, world: World, seed: int) -> None:
         self.described, self.labels = world.draw(seed)
         self.session = Session(SceneFile(scene_path), study, MadeUpDescriber(self.described))
-        self.held: list[Choice] = []
 
     def press(self, keys: int) -> None:
-        """Two batches of descriptions arrive for each key, so the pool grows as it does on the page."""
+        """In rounds of as many fixations as the page holds. Eight more are described for each key."""
         session = self.session
-        for _ in range(keys):
-            session.describe_more()
-            session.describe_more()
-            while len(self.held) < CARDS_HELD and (choice := session.next_choice(dict(self.held))):
-                self.held.append(choice)
-            choice = self.held.pop(0)
-            session.answer(choice, str(self.labels[choice.fixation.fixation_id]))
+        for _ in range(keys // CARDS_HELD):
+            for _ in range(2 * CARDS_HELD):
+                session.describe_more()
+            held: list[Choice] = []
+            while len(held) < CARDS_HELD and (choice := session.next_choice(dict(held))):
+                held.append(choice)
+            for choice in held:
+                session.answer(choice, str(self.labels[choice.fixation.fixation_id]))
         session.update_accuracy()
 
     def true_accuracy(self) -> float:

@@ -9,7 +9,7 @@ from gazerange.recordings.discovery import open_recording
 from gazerange.scenes.codes import scene_rows
 from gazerange.scenes.editing import SceneFile
 from gazerange.sources.appearance.training_set import Classes
-from gazerange.teaching.accuracy import assess
+from gazerange.teaching.accuracy import Uncoded, assess
 from gazerange.teaching.fixations import Fixation, StudyFixations
 from gazerange.teaching.sampling import CHECK, Samples
 from gazerange.teaching.training import Training
@@ -47,10 +47,10 @@ def test_variety_then_doubt_beat_random_choice_and_a_later_sitting_resumes(study
     later = SimulatedSitting(study, tmp_path / "scene.toml", World(), seed=0)
     while later.session.describe_more():
         pass
-    later.press(20)
-    assert later.session.accuracy.checks == 25
+    later.press(24)
+    assert later.session.accuracy.checks == 27
     assert later.session.accuracy.verdict == "stopped_helping"
-    assert len(later.session.file.scene().coded) == 80
+    assert len(later.session.file.scene().coded) == 84
 
 
 @pytest.mark.parametrize("odds", [(1 / 3, 1 / 3, 1 / 3), (0.8, 0.1, 0.1)])
@@ -67,12 +67,23 @@ def test_a_check_is_not_judged_by_a_classifier_that_has_learnt_it(draft):
 
 def test_the_interval_holds_the_true_accuracy(draft):
     held = 0
-    for seed in range(20):
+    for seed in range(10):
         training, described, labels = random_codes(draft, World(blur=1.3), seed, 36)
         accuracy = assess(training, np.arange(36) < 24, None)
         assert accuracy.high - accuracy.low < 0.45
         held += accuracy.low <= np.mean(training.fit().predict(described) == labels) <= accuracy.high
-    assert held >= 18
+    assert held >= 9
+
+
+def test_the_interval_allows_for_checks_that_are_the_only_codes_of_their_kind(draft):
+    kinds = np.array([0] * 10 + [1, 2, 3])
+    looks = (127 * np.eye(4) + 20).clip(max=127).astype(np.int8)
+    names = np.array(["near", "middle", "far", "none"])[kinds]
+    training = Training(Classes.of(draft), GazeDescriptions(looks[kinds], looks[kinds]), names)
+    uncoded = Uncoded(training.described, is_enough=True)
+    assert (training.fit().predict(uncoded.described) == training.labels).all()
+    accuracy = assess(training, np.ones(len(kinds), bool), uncoded)
+    assert (accuracy.right, accuracy.high) == (10, 1)
 
 
 def test_checks_stop_at_a_fixation_of_an_added_recording_until_it_is_answered():

@@ -16,6 +16,7 @@ let saves = Promise.resolve(); // one after another, in the order of the keys
 let unsaved = 0;
 let failures = 0; // a failed save cancels those that were waiting behind it
 let saveFault = "";
+let fetchFault = "";
 let isFetching = false;
 let isExhausted = false;
 
@@ -33,13 +34,14 @@ async function fetchCards() {
       const from = viewer.position;
       await saves;
       const card = await requestJson("keys/next", "POST", cards.slice(Math.min(from, viewer.position)));
+      fetchFault = "";
       isExhausted = !card;
       // After an undo meanwhile, the server may have chosen that fixation again.
       if (card && !cards.slice(viewer.position).some((held) => keyOf(held) === keyOf(card))) cards.push(card);
       if (viewer.position >= cards.length - 1 && !viewer.isShowing) goTo(viewer.position);
     }
   } catch (error) {
-    showAlert(error.message); // the next poll tries again
+    fetchFault = error.message; // the next poll tries again
   }
   isFetching = false;
 }
@@ -122,10 +124,10 @@ function renderKeys() {
 async function refresh() {
   const before = state;
   state = await requestJson("keys/state");
-  const hasChanged = (field) => JSON.stringify(state[field]) !== JSON.stringify(before?.[field]);
-  if (hasChanged("hints")) renderKeys();
+  const hasChanged = (part) => !before || JSON.stringify(part(state)) !== JSON.stringify(part(before));
+  if (hasChanged(({ hints }) => hints)) renderKeys();
   renderState(state);
-  if (hasChanged("hints") || hasChanged("counts")) showRefusal();
+  if (hasChanged(({ hints, counts }) => [hints, Object.keys(counts)])) showRefusal();
 }
 
 /** Not awaited, since the first check of a scene opens its recordings. */
@@ -142,7 +144,7 @@ async function poll() {
     if (document.hidden && state) continue;
     try {
       await refresh();
-      showAlert(saveFault);
+      showAlert(saveFault || fetchFault);
       if (viewer.position === null) goTo(0);
       else fetchCards();
     } catch (error) {
@@ -159,7 +161,10 @@ async function saveLabels(labels) {
 
 byId("edit-labels").onclick = () => state && editLabels(state.labels, saveLabels);
 byId("labels-dialog").onclose = () => byId("edit-labels").blur();
-byId("undo").onclick = (event) => event.detail < 2 && undo();
+byId("undo").onclick = (event) => {
+  event.currentTarget.blur(); // or Space would press it again
+  if (event.detail < 2) undo();
+};
 byId("context").onclick = byId("play").onclick = () => viewer.toggleLoop();
 addEventListener("keydown", onKey);
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

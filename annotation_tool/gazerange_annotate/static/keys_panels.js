@@ -9,10 +9,9 @@ const VERDICTS = {
     "choose labels that look different or, for distances, use depth.",
 };
 
-/** The interval is rounded outwards, so that it claims no more than is known. */
 function accuracyText({ right, checks, low, high }) {
-  const [share, from, to] = [Math.floor((100 * right) / checks), Math.floor(100 * low), Math.ceil(100 * high)];
-  return `${share}% right (95% interval ${from}% to ${to}%)`;
+  const share = Math.floor((100 * right) / checks); // never 100 with an error
+  return `${share}% right (95% interval ${Math.round(100 * low)}% to ${Math.round(100 * high)}%)`;
 }
 
 /** Only if it differs, since replacing text would drop the user's selection of it. */

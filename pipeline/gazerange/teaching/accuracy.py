@@ -3,6 +3,7 @@
 Checks teach like any code. So each is judged by a classifier that is fitted afresh without it.
 """
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from gazerange.arrays import Bools
 from gazerange.inference.description import GazeDescriptions
-from gazerange.teaching.training import Training, Words, taken
+from gazerange.teaching.training import Predictor, Training, Words, taken
 
 FOLDS = 5
 MIN_CHECKS = 5
@@ -28,36 +29,54 @@ Verdict = Literal["keep_coding", "stopped_helping", "cannot_tell"]
 class Accuracy(NamedTuple):
     right: int
     checks: int
-    low: float  # the exact (Clopper-Pearson) 95% interval
+    low: float  # the 95% interval, rounded outwards to whole per cent
     high: float
     verdict: Verdict
 
 
-def assess(training: Training, is_check: Bools, uncoded: GazeDescriptions | None) -> Accuracy | None:
-    """`is_check` marks the codes that were drawn at random. `uncoded` is a random sample of the others."""
+class Uncoded(NamedTuple):
+    """A random sample of the fixations that have no code."""
+
+    described: GazeDescriptions
+    is_enough: bool  # to show that few labels change
+
+
+def assess(training: Training, is_check: Bools, uncoded: Uncoded | None) -> Accuracy | None:
+    """`is_check` marks the codes that were drawn at random."""
     checks = int(is_check.sum())
     if checks < MIN_CHECKS:
         return None
-    is_right = _held_out(training, is_check) == training.labels[is_check]
-    right = int(is_right.sum())
-    low, high = map(float, binomtest(right, checks).proportion_ci())
+    held_out, predictors = _held_out(training, is_check)
+    is_right = held_out == training.labels[is_check]
+    right, present = int(is_right.sum()), training.fit()
+    low, high = binomtest(right, checks).proportion_ci()  # Clopper and Pearson's
+    if uncoded:
+        # A check may be the only code of its kind: wrong when held out, though its kind is now right.
+        # Learning it can have mended no more labels than it changed.
+        high += max(_changed_share(one, present, uncoded.described) for one in predictors)
+    low, high = math.floor(100 * low) / 100, min(math.ceil(100 * high) / 100, 1)
     verdict: Verdict = "keep_coding"
     if len(is_check) >= MIN_CODES_FOR_VERDICT:
         if _is_no_better_than_chance(training, is_check, right):
             verdict = "cannot_tell"
-        elif _has_stopped_improving(training, is_check, is_right, uncoded):
+        elif _has_stopped_improving(training, present, is_check, is_right, uncoded):
             verdict = "stopped_helping" if high >= USEFUL_ACCURACY else "cannot_tell"
     return Accuracy(right, checks, low, high, verdict)
 
 
-def _held_out(training: Training, judged: Bools) -> Words:
-    """The label of each code that is `judged`, from a classifier that has not learnt it."""
+def _held_out(training: Training, judged: Bools) -> tuple[Words, list[Predictor]]:
+    """The label of each code that is `judged`, from a classifier that has not learnt it; and those."""
     fold_of_code = np.where(judged, judged.cumsum() % FOLDS, -1)
-    predicted = np.empty(len(judged), object)
+    predicted, predictors = np.empty(len(judged), object), []
     for fold in range(FOLDS):
         inside = fold_of_code == fold
-        predicted[inside] = training.fit(~inside).predict(taken(training.described, inside))
-    return predicted[judged].astype(str)
+        predictors.append(training.fit(~inside))
+        predicted[inside] = predictors[-1].predict(taken(training.described, inside))
+    return predicted[judged].astype(str), predictors
+
+
+def _changed_share(before: Predictor, after: Predictor, described: GazeDescriptions) -> float:
+    return float(np.mean(before.predict(described) != after.predict(described)))
 
 
 def _is_no_better_than_chance(training: Training, is_check: Bools, right: int) -> bool:
@@ -70,21 +89,22 @@ def _is_no_better_than_chance(training: Training, is_check: Bools, right: int) -
     commonest_share = max(np.mean(labels[is_check] == name) for name in names)
     if binomtest(right, int(is_check.sum()), commonest_share, alternative="greater").pvalue < 0.005:
         return False
-    return bool(cohen_kappa_score(labels, _held_out(training, np.ones(len(labels), bool))) < CHANCE_KAPPA)
+    held_out, _ = _held_out(training, np.ones(len(labels), bool))
+    return bool(cohen_kappa_score(labels, held_out) < CHANCE_KAPPA)
 
 
 def _has_stopped_improving(
-    training: Training, is_check: Bools, is_right: Bools, uncoded: GazeDescriptions | None
+    training: Training, present: Predictor, is_check: Bools, is_right: Bools, uncoded: Uncoded | None
 ) -> bool:
     """Whether the recent codes changed hardly any labels, or made no more of the recent checks right."""
     count = len(is_check)
     is_recent = np.arange(count) >= count - max(RECENT_CODES, count // 3)
     earlier = training.fit(~is_recent)
-    if uncoded is not None:
+    if uncoded and uncoded.is_enough:
         # The recent codes count too: in a small study, they are where the labels changed.
-        both = zip(uncoded, taken(training.described, is_recent), strict=True)
+        both = zip(uncoded.described, taken(training.described, is_recent), strict=True)
         unseen = GazeDescriptions(*map(np.concatenate, both))
-        if np.mean(earlier.predict(unseen) != training.fit().predict(unseen)) <= MAX_CHANGED_SHARE:
+        if _changed_share(earlier, present, unseen) <= MAX_CHANGED_SHARE:
             return True
     recent_checks = is_check & is_recent
     if recent_checks.sum() < MIN_RECENT_CHECKS:

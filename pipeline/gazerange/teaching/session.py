@@ -14,7 +14,7 @@ from gazerange.scenes.codes import CHOSEN_BY, add_codes, remove_code
 from gazerange.scenes.editing import SceneFile
 from gazerange.sources.appearance.confidence import Calibration
 from gazerange.sources.appearance.training_set import Classes, TrainingSet
-from gazerange.teaching.accuracy import Accuracy, assess
+from gazerange.teaching.accuracy import Accuracy, Uncoded, assess
 from gazerange.teaching.answers import Answers
 from gazerange.teaching.choosing import VARIED_CODES, is_check_due, most_doubtful, most_varied
 from gazerange.teaching.describing import Describer
@@ -143,9 +143,9 @@ class Session:
             training = self._training(answers, places).calibrated()
             self._calibration = training.calibration
             checked = {Place.of(answers.row_of[fixation].code) for fixation in checks}
-            uncoded = [self.study.place(one) for one in self._described(pool)] if is_pool_ready else []
-            described = self.describer.descriptions(uncoded) if uncoded else None
-            accuracy = assess(training, np.array([place in checked for place in places]), described)
+            others = list(map(self.study.place, self._described(pool)))
+            uncoded = Uncoded(self.describer.descriptions(others), is_pool_ready) if others else None
+            accuracy = assess(training, np.array([place in checked for place in places]), uncoded)
         self.accuracy, self._assessed = accuracy, state
         return True
 
