@@ -41,9 +41,11 @@ MASK_DRAWN = "() => () => () => !document.getElementById('note').textContent.sta
 
 
 @contextmanager
-def _page(browser: Browser, *arguments: object) -> Iterator[Page]:
+def command_page(browser: Browser, *arguments: object, env: dict[str, str] | None = None) -> Iterator[Page]:
     command = [COMMAND, *map(str, arguments), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=env
+    ) as server:
         try:
             assert server.stdout
             with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
@@ -65,7 +67,7 @@ def waits_row(name: str, page: Page, count: int) -> list[object]:
 
 def _key_presses(browser: Browser, command: str, *arguments: object) -> list[object]:
     """Presses keep to the clock. One that the page is not ready for counts until the next picture shows."""
-    with _page(browser, command, *arguments) as page:
+    with command_page(browser, command, *arguments) as page:
         expect(page.locator("#where")).not_to_be_empty(timeout=60_000)
         expect(page.locator("#note")).not_to_contain_text("Loading", timeout=60_000)
         count = min(MAX_PRESSES[command], page.evaluate("job.items.length") - 2)
@@ -86,7 +88,7 @@ def _key_presses(browser: Browser, command: str, *arguments: object) -> list[obj
 
 
 def _clicks(browser: Browser, recording: Path, scene: Path) -> list[object]:
-    with _page(browser, "teach", recording, "--scene", scene) as page:
+    with command_page(browser, "teach", recording, "--scene", scene) as page:
         page.get_by_role("link", name="Mark objects").click()
         expect(page.locator("#strip button").first).to_be_visible(timeout=60_000)
         frame = page.locator("#frame")

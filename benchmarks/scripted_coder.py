@@ -1,36 +1,24 @@
 """A coder at the real page of `teach`, in Chromium, who answers by a function of the fixation shown."""
 
 import os
-import subprocess
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.measure import COMMAND
+from benchmarks.bench_annotate import command_page
 
 KEY_OF = {"near": "1", "middle": "2", "far": "3", "none": "4", "skip": "0"}
 LOOK_S = 0.13  # the page ignores an answer that comes sooner
 WAIT_MS = 300_000
 
 
-@contextmanager
-def teach_page(browser: Browser, study: Path, scene: Path) -> Iterator[Page]:
+def teach_page(browser: Browser, study: Path, scene: Path) -> AbstractContextManager[Page]:
     """Descriptions are cached beside the scene, so a new folder starts without any."""
-    command = [COMMAND, "teach", str(study), "--scene", str(scene), "--no-browser"]
     environment = os.environ | {"XDG_STATE_HOME": str(scene.parent / "state")}
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment
-    ) as server:
-        try:
-            assert server.stdout
-            with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
-                page.goto(server.stdout.readline().strip())
-                yield page
-        finally:
-            server.terminate()
+    return command_page(browser, "teach", study, "--scene", scene, env=environment)
 
 
 def wait_for_fixation(page: Page) -> None:

@@ -57,6 +57,7 @@ class Sitting:
                 # The accuracy can wait, and more descriptions mean better choices.
                 background = [
                     Background(session.describe_more),
+                    Background(session.refit_if_slow),
                     Background(session.update_accuracy, rest_ratio=5),
                 ]
                 self._work = Work(session, FixationPictures(study), background)
@@ -116,8 +117,13 @@ def _next_card(work: Work, waiting: list[Asked]) -> Card | None:
             session.describer.faults[study.place(fixation).recording], is_usable = str(error), False
         if is_usable:
             _, frame, gaze_px = study.place(fixation)
-            asked = fixation._asdict() | {"chosen_by": choice.chosen_by}
-            return Card(**asked, frame=frame, gaze=gaze_px, context=study.context(fixation))
+            return Card(
+                **fixation._asdict(),
+                chosen_by=choice.chosen_by,
+                frame=frame,
+                gaze=gaze_px,
+                context=study.context(fixation),
+            )
         session.leave_out(fixation)
     return None
 

@@ -1,11 +1,10 @@
 """What the page for coding by keys sends and is sent."""
 
-from typing import Literal
-
 from pydantic import BaseModel
 
 from gazerange.detections import Point
 from gazerange.teaching.fixations import Fixation
+from gazerange.teaching.sampling import ChosenBy
 from gazerange.teaching.session import Choice
 
 
@@ -14,7 +13,7 @@ class Asked(BaseModel):
 
     recording: str
     fixation_id: int
-    chosen_by: Literal["random", "variety", "doubt"]
+    chosen_by: ChosenBy
 
     @property
     def choice(self) -> Choice:

@@ -75,7 +75,7 @@ class StudyFixations:
         name = self._name_of.get(code.recording, "")
         if name not in self._frames:
             return None
-        fixation_id = self._frames[name]["fixation_id"].get(code.frame)
+        fixation_id = self._frames[name]["fixation_id"].get(code.frame, pd.NA)
         return None if pd.isna(fixation_id) else Fixation(name, int(fixation_id))
 
     def context(self, fixation: Fixation) -> list[tuple[int, Point]]:

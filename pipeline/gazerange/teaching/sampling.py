@@ -7,10 +7,12 @@ have been taken out of it, and the labels would seem better than they are.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
+from typing import Literal
 
 from gazerange.teaching.fixations import Fixation
 
-CHECK = "random"
+ChosenBy = Literal["random", "variety", "doubt"]
+CHECK: ChosenBy = "random"
 POOL_SIZE = 1000
 
 

@@ -19,17 +19,18 @@ from gazerange.teaching.answers import Answers
 from gazerange.teaching.choosing import VARIED_CODES, is_check_due, most_doubtful, most_varied
 from gazerange.teaching.describing import Describer
 from gazerange.teaching.fixations import Fixation, Place, StudyFixations
-from gazerange.teaching.sampling import CHECK, Samples
+from gazerange.teaching.sampling import CHECK, ChosenBy, Samples
 from gazerange.teaching.training import Predictor, Training
 
 DESCRIBED_AT_ONCE = 4  # few, so that a new code never waits long behind the pool
 CHECKS_DESCRIBED_AHEAD = 2
+MAX_CODES_FITTED_QUICKLY = 500
 MIN_POOL_TO_CHOOSE, MIN_POOL_TO_JUDGE = 8, 200
 
 
 class Choice(NamedTuple):
     fixation: Fixation
-    chosen_by: str  # CHECK, "variety" or "doubt"
+    chosen_by: ChosenBy
 
 
 class Fitted(NamedTuple):
@@ -39,7 +40,7 @@ class Fitted(NamedTuple):
 
 
 class Session:
-    """`describe_more` and `update_accuracy` are slow, and may each run on a thread of its own."""
+    """`describe_more`, `refit_if_slow` and `update_accuracy` may each run on a thread of its own."""
 
     def __init__(self, file: SceneFile, study: StudyFixations, describer: Describer) -> None:
         self.file, self.study, self.describer = file, study, describer
@@ -84,7 +85,8 @@ class Session:
         samples = self._samples(answers, waiting)
         if not (coming := samples.coming_checks(1)):
             return None
-        pool, predictor = self._described(samples.pool()), self.predictor()
+        pool = self._described(samples.pool())
+        predictor = self._fitted.predictor if self._fitted and _fits_slowly(answers) else self.predictor()
         keys = sum(map(bool, samples.asked.values()))
         is_pool_ready = len(pool) >= min(MIN_POOL_TO_CHOOSE, len(samples.pool()))
         if is_check_due(keys, len(samples.checks())) or not is_pool_ready:
@@ -108,6 +110,13 @@ class Session:
         if self._fitted is None or (self._fitted.answers, self._fitted.places) != (answers, places):
             self._fitted = Fitted(answers, places, self._training(answers, places).fit())
         return self._fitted.predictor
+
+    def refit_if_slow(self) -> bool:
+        """`next_choice` leaves to this a fit that would keep the coder waiting. False if none was due."""
+        before = self._fitted
+        if _fits_slowly(self.answers()):
+            self.predictor()
+        return self._fitted is not before
 
     def pool_progress(self) -> tuple[int, int]:
         pool = self._samples(self.answers(), {}).pool()
@@ -186,3 +195,8 @@ class Session:
             self._examples.get(answers.examples_key),
             self._calibration,
         )
+
+
+def _fits_slowly(answers: Answers) -> bool:
+    """One example is hundreds of rows."""
+    return bool(answers.scene.examples) or len(answers.codes) > MAX_CODES_FITTED_QUICKLY
