@@ -1,5 +1,6 @@
 import io
 import json
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -132,8 +133,51 @@ def test_a_changed_recording_is_refused_and_the_others_are_drawn(tmp_path):
     done = gazerange_command("render", run.folder, "--frame", 2, "--json")
     results = json.loads(done.stdout)["recordings"]
     assert done.returncode == 1
-    assert "not those that were labelled" in results["changed"]["error"]
+    assert "not the one that was labelled" in results["changed"]["error"]
     assert results["kept"]["files"] == [str(run.folder / "kept" / "stills" / "frame_000002.jpg")]
+
+
+def drawn_room(label, names, labels=("near", "middle", "far")):
+    """Three things side by side, which have the scene's labels in order."""
+    objects = {name: SceneObject(distance=one) for name, one in zip(names, labels, strict=True)}
+    scene = Scene(labels={one: {} for one in labels}, objects=objects)
+    areas = [Detection(name, 1, (50 + 500 * i, 300, 500 + 500 * i, 900)) for i, name in enumerate(names)]
+    return draw_frame(np.full((1200, 1600, 3), 90, np.uint8), label, areas, None, scene)
+
+
+@pytest.fixture
+def written(monkeypatch):
+    """The text and the bottom left corner of all that is written."""
+    texts = {}
+    monkeypatch.setattr("cv2.putText", lambda image, text, origin, *_: texts.update({text: origin}))
+    return texts
+
+
+def test_the_thing_looked_at_stands_out_and_each_says_its_label(written):
+    image = drawn_room(
+        FrameLabel(7, 800, 600, "middle", "middle", "chair", "", 1.2), ["mug", "chair", "wall"]
+    )
+    line_widths_px = [(image[880:920, x] != 90).any(axis=1).sum() for x in (300, 800, 1300)]
+    assert line_widths_px[1] > 2 * max(line_widths_px[0], line_widths_px[2]) > 0
+    assert list(written)[:2] == ["middle: chair, 1.20 m", "frame 7"]
+    for left, text in ((50, "near: mug"), (550, "middle: chair"), (1050, "far: wall")):
+        assert left < written[text][0] < left + 450 and 300 < written[text][1] < 900
+
+
+def test_labels_that_the_font_lacks_are_told_apart_by_number(written):
+    labels = ["하늘", "얼굴", "손"]
+    drawn_room(FrameLabel(0, 800, 600, "얼굴", "얼굴", "", ""), labels, labels)
+    assert set(written) == {"#1 하늘", "#2 얼굴", "#3 손", "frame 0"}
+
+
+def test_tags_of_small_things_in_one_place_cover_neither_each_other_nor_the_gaze(written):
+    scene = Scene(objects={f"thing {number}": SceneObject(distance="near") for number in range(4)})
+    areas = [Detection(name, 1, (780, 580, 820, 620)) for name in scene.objects]
+    label = FrameLabel(0, 800, 600, "", "", "", "no_object")
+    image = draw_frame(np.zeros((1200, 1600, 3), np.uint8), label, areas, None, scene)
+    corners = np.array([written[f"near: {name}"] for name in scene.objects])
+    assert all((abs(one - other) > (180, 35)).any() for one, other in combinations(corners, 2))
+    assert has_colour(image, 800, 564, "unassigned") and has_colour(image, 836, 600, "unassigned")
 
 
 def test_zones_are_drawn_at_their_slope():

@@ -3,21 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gazerange.arrays import Floats, Image
 from gazerange.detections import Detection
 from gazerange.labels import COLOURS, UNASSIGNED_COLOUR, label_colours
+from gazerange.reports.pen import BLACK, WHITE, Colour, Pen
+from gazerange.rules.objects import area_px, object_at
 from gazerange.rules.zones import Zones
 from gazerange.scenes.scene import Scene
 
-Colour = tuple[int, ...]
-
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-FONT = cv2.FONT_HERSHEY_SIMPLEX
 COLOUR_TOLERANCE = 30  # of 255
+GAZE_RADIUS = 36
 
 
 class FrameLabel(NamedTuple):
@@ -30,11 +27,14 @@ class FrameLabel(NamedTuple):
     final: str
     object: str
     reason: str
+    distance_m: float = np.nan
 
     @property
     def caption(self) -> str:
         cause = "corrected" if self.final != self.auto else self.object if self.final else self.reason
-        return ": ".join(filter(None, [self.final or "unassigned", cause]))
+        caption = ": ".join(filter(None, [self.final or "unassigned", cause]))
+        is_measured = self.distance_m > 0 and self.final == self.auto
+        return f"{caption}, {self.distance_m:.2f} m" if is_measured else caption
 
 
 def draw_frame(
@@ -45,34 +45,65 @@ def draw_frame(
     scene: Scene,
 ) -> Image:
     """Draw on `image` itself, and return it."""
-    pen = _Pen(image)
+    pen = Pen(image)
     rgb = {name: _rgb(colour) for name, colour in label_colours(scene.labels).items()}
     # An area is named by its object or, where it was only coded, by its label.
     label_of = {name: name for name in scene.labels} | scene.object_labels
-    colours = [rgb[label_of[detection.name] or "unassigned"] for detection in detections]
-    for detection, colour in zip(detections, colours, strict=True):
-        for polygon in detection.polygons:
-            pen.line(polygon, colour, closed=True, width=4 if zones is None else 2)
+    areas = [(area, label_of[area.name] or "unassigned") for area in detections]
+    areas.sort(key=lambda pair: area_px(pair[0]), reverse=True)
+    has_gaze = 0 <= label.gaze_x < image.shape[1] and 0 <= label.gaze_y < image.shape[0]
+    gaze_px, colour = (label.gaze_x, label.gaze_y), rgb[label.final or "unassigned"]
+    for area, own in areas:
+        for polygon in area.polygons:
+            pen.line(polygon, rgb[own], closed=True, width=2)
     if zones is not None:
         _draw_zones(pen, zones, rgb)
         label = label._replace(object="")  # an anchor, and not what is looked at
-    for detection, colour in zip(detections, colours, strict=True):
-        corners = np.concatenate(detection.polygons)
-        pen.tag(detection.name, corners[corners.sum(axis=1).argmin()], colour)
-    colour = rgb[label.final or "unassigned"]
-    # The font lacks most scripts, which would leave only the colour.
-    number = "" if label.final.isascii() else f"#{list(scene.labels).index(label.final) + 1} "
-    pen.tag(number + label.caption, (0, 0), colour, size=2)
+    elif has_gaze:
+        named = [area for area in detections if area.name == (label.object or label.auto)]
+        if looked_at := object_at(gaze_px, named, pen.px(GAZE_RADIUS)):
+            _draw_boldly(pen, looked_at, rgb[label.auto or "unassigned"])
+            areas.sort(key=lambda pair: pair[0] is not looked_at)
+
+    pen.tag(_numbered(label.caption, label.final, scene), (0, 0), colour, size=2)
     pen.tag(f"frame {label.frame_index}", (0, image.shape[0]), WHITE)
-    if 0 <= label.gaze_x < image.shape[1] and 0 <= label.gaze_y < image.shape[0]:
-        pen.ring((label.gaze_x, label.gaze_y), 36, colour)
-        pen.ring((label.gaze_x, label.gaze_y), 2, WHITE)
+    if has_gaze:
+        pen.ring(gaze_px, GAZE_RADIUS, colour)
+        pen.ring(gaze_px, 2, WHITE)
+    _name_areas(pen, areas, rgb, scene, with_labels=zones is None)
     return image
+
+
+def _draw_boldly(pen: Pen, area: Detection, colour: Colour) -> None:
+    for paint, width in ((BLACK, 13), (colour, 7)):
+        for polygon in area.polygons:
+            pen.line(polygon, paint, closed=True, width=width)
+
+
+def _name_areas(
+    pen: Pen,
+    areas: Sequence[tuple[Detection, str]],
+    rgb: Mapping[str, Colour],
+    scene: Scene,
+    with_labels: bool,
+) -> None:
+    """Each thing's first area is named, and its others where the tag fits inside."""
+    named = set()
+    for area, own in areas:
+        says_label = with_labels and own not in (area.name, "unassigned")
+        text = f"{own}: {area.name}" if says_label else area.name
+        pen.tag_area(_numbered(text, own, scene), area, rgb[own], or_beside=area.name not in named)
+        named.add(area.name)
+
+
+def _numbered(text: str, label: str, scene: Scene) -> str:
+    """The font lacks most scripts, which would leave only the colour."""
+    return text if label.isascii() else f"#{list(scene.labels).index(label) + 1} {text}"
 
 
 def is_drawn(image: Image) -> bool:
     """Whether a picture has the two tags of `draw_frame`, even after compression."""
-    pen = _Pen(image)
+    pen = Pen(image)
     caption, frame_number = image[: pen.px(60), : pen.px(150)], image[-pen.px(30) :, : pen.px(120)]
     colours = map(_rgb, (*COLOURS, UNASSIGNED_COLOUR))
     return _is_tag(frame_number, WHITE) and any(_is_tag(caption, colour) for colour in colours)
@@ -89,39 +120,7 @@ def _is_tag(patch: Image, colour: Colour) -> bool:
     return bool(coloured.mean() > 0.2 and written.mean() > 0.02)
 
 
-class _Pen:
-    """Sizes are in pixels of a picture 1600 wide, and scale with the picture."""
-
-    def __init__(self, image: Image) -> None:
-        self.image = image
-        self.scale = max(max(image.shape[:2]) / 1600, 0.35)
-
-    def px(self, size: float) -> int:
-        return max(1, round(size * self.scale))
-
-    def line(self, points: ArrayLike, colour: Colour, closed: bool = False, width: float = 4) -> None:
-        cv2.polylines(
-            self.image, [np.rint(points).astype(np.int32)], closed, colour, self.px(width), cv2.LINE_AA
-        )
-
-    def ring(self, centre: ArrayLike, radius: float, colour: Colour) -> None:
-        at = np.rint(centre).astype(int).tolist()
-        for paint, width in ((BLACK, 14), (colour, 8)):
-            cv2.circle(self.image, at, self.px(radius), paint, self.px(width), cv2.LINE_AA)
-
-    def tag(self, text: str, bottom_left: ArrayLike, colour: Colour, size: float = 1) -> None:
-        """Black on the colour, moved as needed to stay within the picture."""
-        font_scale, weight, margin = size * self.scale, self.px(2 * size), self.px(7 * size)
-        (width, height), _ = cv2.getTextSize(text, FONT, font_scale, weight)
-        width, height = width + 2 * margin, height + 2 * margin
-        furthest = (max(0, self.image.shape[1] - width), self.image.shape[0])
-        left, bottom = np.clip(bottom_left, (0, height), furthest).astype(int).tolist()
-        cv2.rectangle(self.image, (left, bottom - height), (left + width, bottom), colour, cv2.FILLED)
-        origin = (left + margin, bottom - margin - margin // 3)
-        cv2.putText(self.image, text, origin, FONT, font_scale, BLACK, weight, cv2.LINE_AA)
-
-
-def _draw_zones(pen: _Pen, zones: Zones, rgb: Mapping[str, Colour]) -> None:
+def _draw_zones(pen: Pen, zones: Zones, rgb: Mapping[str, Colour]) -> None:
     height, width = pen.image.shape[:2]
     down = zones.downwards
     along = np.array([down[1], -down[0]]) * (width + height)
