@@ -11,7 +11,6 @@ import gazerange
 from gazerange.runs.manual import manual_path
 from gazerange.scenes.loading import load_scene
 from gazerange.synthetic.eye_study import planted_wearers, write_task
-from gazerange.vergence.second_opinion import second_opinion
 from pages.driving import labels_in, press, serving, wait_until_saved
 from support import gazerange_command, make_recording
 
@@ -130,18 +129,6 @@ def test_analysis_of_the_eyes_leaves_out_only_what_needs_distances(tmp_path):
     assert {row["distance"] for row in analysis.shap} == set(LABELS[:3])
     assert pd.read_csv(analysis.folder / "thresholds.csv").empty
     assert gazerange.report(run).analysis
-
-
-def test_vergence_abstains_unless_the_labels_are_the_default():
-    autos = ["near", "far"] * 20
-    angles_deg = [{"near": 8, "far": 1}[auto] for auto in autos]
-    frames = pd.DataFrame(
-        {"auto": autos, "vergence_deg": angles_deg, "fixation_id": range(40), "confident": True}
-    )
-    assert second_opinion({"p1": frames})[0]["p1"]["vergence_label"].tolist() == autos
-    opinions, fit = second_opinion({"p1": frames}, ["near", "far"])
-    assert set(opinions["p1"]["vergence_label"]) == {""}
-    assert "its own labels" in fit.note
 
 
 @pytest.mark.parametrize("cell", ["2", "middle"])

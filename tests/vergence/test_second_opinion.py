@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gazerange.recordings.discovery import open_recording
-from gazerange.times import containing_interval, nearest_sample
-from gazerange.vergence.second_opinion import frame_vergence_deg, second_opinion
+from gazerange.scenes.scene import Scene
+from gazerange.vergence.estimates import with_vergence
 
 APART = {"near": 5.0, "middle": 0.0, "far": -3.0}
 
@@ -19,13 +18,19 @@ def wearer(labels, centres_deg=APART, spread_deg=0.4, seed=0):
             "auto": np.repeat(labels, 5),
             "fixation_id": pd.array(np.arange(len(labels)).repeat(5), "Int64"),
             "confident": True,
+            "distance_m": np.nan,
         }
     )
 
 
-def opinion(table):
-    opinions, fit = second_opinion({"only": table})
-    return opinions["only"], fit
+def scene_with(labels=None):
+    labels = labels or {name: {} for name in APART}
+    return Scene(rule="fixed", distance=next(iter(labels)), labels=labels)
+
+
+def opinion(table, labels=None):
+    tables, fit = with_vergence({"only": table}, scene_with(labels))
+    return tables["only"][["vergence_label", "vergence_confidence"]], fit
 
 
 def test_frames_with_no_object_or_fixation_get_a_label():
@@ -74,7 +79,7 @@ def test_a_distance_that_the_pictures_never_showed_is_not_forced_into_another():
 
 
 def test_recordings_of_one_distance_each_are_pooled():
-    opinions, _ = second_opinion({label: wearer([label] * 8) for label in ("near", "far")})
+    opinions, _ = with_vergence({label: wearer([label] * 8) for label in ("near", "far")}, scene_with())
     assert {name: set(said["vergence_label"]) for name, said in opinions.items()} == {
         "near": {"near"},
         "far": {"far"},
@@ -95,18 +100,25 @@ def test_nothing_to_learn_from_is_explained(change, note):
     assert said["vergence_confidence"].isna().all()
 
 
-@pytest.mark.parametrize("layout", ["cloud", "native"])
-def test_phone_and_trees_are_told_apart_on_held_out_fixations(samples, layout):
-    recording = open_recording(samples / "window" / layout)
-    fixations = open_recording(samples / "window/cloud").fixations
-    truth = pd.read_csv(samples / "window/truth.csv")
-    times = recording.frame_times_ns
-    labels = np.append(truth["label"], "skip")[nearest_sample(times, truth["timestamp"], 10**6)]
-    fixation = pd.Series(
-        containing_interval(times, fixations["start_ns"], fixations["end_ns"]), dtype="Int64"
-    )
-    table = pd.DataFrame({"vergence_deg": frame_vergence_deg(recording), "auto": labels})
-    table = table.assign(fixation_id=fixation.where(fixation >= 0), confident=labels != "skip")
-    said, fit = opinion(table)
+def test_phone_and_trees_are_told_apart_on_held_out_fixations(window):
+    said, fit = opinion(window)
     assert (fit.classes, fit.held_out_correct, fit.fixations) == (["near", "far"], 7, 7)
-    assert (said["vergence_label"] == labels)[table["confident"]].mean() > 0.95
+    assert (said["vergence_label"] == window["auto"])[window["confident"]].mean() > 0.95
+
+
+def test_labels_with_bins_are_distances_and_other_labels_are_left_alone():
+    centres_deg = {"face": 5, "reading": 9, "reach": 5, "room": 1, "beyond": -3}
+    table = wearer(list(centres_deg) * 10, centres_deg)
+    labels = {name: {} for name in centres_deg}
+    said, fit = opinion(table, labels)
+    assert set(said["vergence_label"]) == {""} and "under_m" in fit.note
+    labels |= {"reading": {"under_m": 0.4}, "reach": {"under_m": 1}, "room": {"under_m": 4}}
+    said, fit = opinion(table, labels)
+    assert said["vergence_label"].tolist() == table["auto"].replace("face", "").tolist()
+
+
+@pytest.mark.parametrize(("last", "said"), [({}, "far"), ({"under_m": 2}, "")])
+def test_an_angle_far_below_the_last_label_is_named_only_if_that_label_has_no_end(last, said):
+    table = wearer(["near", "far"] * 20)
+    table.loc[:4, ["auto", "confident", "vergence_deg"]] = "", False, -9
+    assert opinion(table, {"near": {"under_m": 0.5}, "far": last})[0]["vergence_label"][0] == said

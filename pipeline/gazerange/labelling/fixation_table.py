@@ -27,7 +27,8 @@ def fixation_table(frames: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFram
     )
     table[["distance_m", "distance_source"]] = fixation_distances(agreeing)
     table["vergence_label"] = _commonest(rows, "vergence_label")[0]
-    table["vergence_confidence"] = groups["vergence_confidence"].median().round(3)
+    for column in ("vergence_confidence", "vergence_dioptres"):
+        table[column] = groups[column].median().round(3)
     return table.fillna(
         dict.fromkeys(["auto", "object", "distance_source", "vergence_label"], "")
     ).reset_index()

@@ -35,7 +35,8 @@ from gazerange.runs.run import Run
 from gazerange.sources.given_detections import detections_file
 from gazerange.sources.source import Inputs, Source
 from gazerange.times import NS_PER_S
-from gazerange.vergence.second_opinion import frame_vergence_deg, second_opinion
+from gazerange.vergence.angles import frame_vergence_deg
+from gazerange.vergence.estimates import with_vergence
 
 log = logging.getLogger(__name__)
 
@@ -156,10 +157,9 @@ def executor_for(run: Run, runner: Runner, on_progress: Callable[[float], None])
 def write_wearer_tables(run: Run, staged: Run, jobs: list[RecordingJob]) -> None:
     """Stage the tables of one wearer's recordings, with one vergence fit to them all."""
     labels = run.manifest.scene.labels
-    opinions, fit = second_opinion({job.name: job.frames for job in jobs}, labels)
+    tables, fit = with_vergence({job.name: job.frames for job in jobs}, run.manifest.scene)
     for job in jobs:
-        opinion = opinions[job.name][["vergence_label", "vergence_confidence"]]
-        frames = job.frames.join(opinion.round({"vergence_confidence": 3}))
+        frames = tables[job.name]
         frames["participant"] = job.entry.participant
         frames["time_s"] = ((frames["timestamp"] - frames["timestamp"].min()) / NS_PER_S).round(3)
         job.entry.vergence = fit

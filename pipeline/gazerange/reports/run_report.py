@@ -121,6 +121,7 @@ def _write_page(
         recording_shares=run_tables.recording_shares(run, summary, names),
         reasons=run_tables.unassigned_reasons(reasons, sum(section.frames for section in sections.values())),
         anchors=run_tables.anchor_cases(run),
+        dioptre_fits=run_tables.dioptre_fits(run, names),
         opinions=run_tables.second_opinions(run, names),
         sections=sections,
         warnings={name: [names.warning(name, text) for text in sections[name].warnings] for name in sections},

@@ -92,6 +92,22 @@ def second_opinions(run: Run, names: Names) -> TextTable:
     return TextTable(["Participant", "Can name", "Note", "Held-out fixations agreeing"], rows)
 
 
+def dioptre_fits(run: Run, names: Names) -> TextTable:
+    fits = {entry.participant: entry.vergence.dioptres for entry in run.recordings.values() if entry.vergence}
+    rows = [
+        [
+            names.participant(participant),
+            fit.note if fit.used else f"None given. {fit.note}",
+            f"{fit.fixations:,}",
+            "{:.2f} to {:.2f}".format(*fit.range_dioptres) if fit.range_dioptres else UNDEFINED,
+            UNDEFINED if fit.held_out_error_dioptres is None else f"{fit.held_out_error_dioptres:.2f}",
+        ]
+        for participant, fit in fits.items()
+        if fit
+    ]
+    return TextTable(["Participant", "Note", "Fixations", "Range (D)", "Held-out error (D)"], rows)
+
+
 def data_quality(checks: dict[str, RecordingCheck], names: Names) -> TextTable:
     qualities = [(names.recording(name), check.quality) for name, check in checks.items() if check.quality]
     if len(qualities) > 1:

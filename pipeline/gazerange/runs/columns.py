@@ -4,7 +4,14 @@ from typing import Any
 
 from gazerange.tables import Column
 
-SINCE_FORMAT_2 = ("confidence", "participant", "time_s", "final_object", "distance_source")
+SINCE_FORMAT_2 = (
+    "confidence",
+    "participant",
+    "time_s",
+    "final_object",
+    "distance_source",
+    "vergence_dioptres",
+)
 
 
 def _columns(**kinds: Any) -> dict[str, Column]:
@@ -30,6 +37,7 @@ FRAME_COLUMNS = _columns(
     time_s="number",  # from the first frame
     final_object="text",  # `object`, unless a reviewer corrected the fixation
     distance_source="text",
+    vergence_dioptres="number",
 )
 
 FIXATION_COLUMNS = _columns(
@@ -51,6 +59,7 @@ FIXATION_COLUMNS = _columns(
     confidence="number",
     final_object="text",  # `object`, unless a reviewer corrected the fixation
     distance_source="text",
+    vergence_dioptres="number",
 )
 
 # The fixation table's columns that `Recording.fixations` has too, and their names there.

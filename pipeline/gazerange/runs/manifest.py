@@ -31,6 +31,18 @@ class Table3(BaseModel):
     after_estimation: AnchorCases
 
 
+class DioptreFit(BaseModel):
+    """The line from a wearer's vergence to dioptres, as far as it could be fitted."""
+
+    fixations: int
+    used: bool = False  # false where it abstains throughout
+    range_dioptres: tuple[float, float] | None = None
+    offset_deg: float | None = None
+    gain_deg_per_dioptre: float | None = None
+    held_out_error_dioptres: float | None = None  # mean absolute, over fixations
+    note: str = ""
+
+
 class VergenceFit(BaseModel):
     """How well a wearer's vergence told the distances apart on fixations it was not fitted to."""
 
@@ -38,6 +50,7 @@ class VergenceFit(BaseModel):
     classes: list[str] = []  # those it may name; empty where it abstains throughout
     held_out_correct: int = 0
     note: str = ""
+    dioptres: DioptreFit | None = None  # None without eye states or metres
 
 
 class RecordingEntry(BaseModel):

@@ -16,6 +16,7 @@ from gazerange.times import NS_PER_S, containing_interval
 
 EYE_SPACING_MM = 63.0
 DISTANCES_M = np.array([0.4, 1.0, 4.0])
+BINS = {"near": {"under_m": 0.5}, "middle": {"under_m": 2.0}, "far": {}}
 VERGENCE_DEG = np.degrees(2 * np.arctan(EYE_SPACING_MM / 2000 / DISTANCES_M))
 SACCADE_S = 0.06
 LOOK_S = 3.0
@@ -29,6 +30,7 @@ class Wearer:
     name: str
     bias_deg: float  # added to true vergence, as optical axes are not lines of sight
     latency_s: float  # from the start of a saccade until vergence has fully changed
+    gain: float = 1.0  # measured vergence over true vergence
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,22 @@ class Task:
     scene: Path
 
 
-def planted_wearers(count: int = 19) -> list[Wearer]:
+def planted_wearers(count: int = 19, gains: tuple[float, float] = (1, 1)) -> list[Wearer]:
+    """`gains` are the first wearer's and the last's."""
     draws = np.random.default_rng(0).uniform([-6, 0.15], [2, 0.3], (count, 2))
+    draws = np.column_stack([draws, np.linspace(*gains, count)])
     return [Wearer(f"P{number}", *draw) for number, draw in enumerate(draws.tolist(), 1)]
 
 
-def write_task(folder: Path, name: str, wearers: list[Wearer], seconds: float) -> Task:
+def write_task(
+    folder: Path, name: str, wearers: list[Wearer], seconds: float, in_metres: bool = False
+) -> Task:
     """One recording for each wearer. A task named after a distance stays there; in others it changes."""
     looks = round(seconds / LOOK_S)
+    stated = DISTANCES_M.tolist() if in_metres else DISTANCES
     if name in DISTANCES:
         distances = np.full(looks, DISTANCES.index(name))
-        scene: dict[str, object] = {"distance": name}
+        scene: dict[str, object] = {"distance": stated[distances[0]]}
     else:
         rng = np.random.default_rng(0)
         # Each round visits every distance, and does not start where the last one ended.
@@ -58,8 +65,10 @@ def write_task(folder: Path, name: str, wearers: list[Wearer], seconds: float) -
             if (order := rng.permutation(3))[0] != distances[-1]:
                 distances = np.append(distances, order)
         distances = distances[:looks]
-        spans = [(f"look.{i}", f"look.{i + 1}", DISTANCES[number]) for i, number in enumerate(distances)]
+        spans = [(f"look.{i}", f"look.{i + 1}", stated[number]) for i, number in enumerate(distances)]
         scene = {"intervals": [dict(zip(("start", "end", "distance"), span, strict=True)) for span in spans]}
+    if in_metres:
+        scene["labels"] = BINS
     task = Task(folder / name, folder / f"{name}.toml")
     for wearer in wearers:
         recording = f"{name}_{wearer.name}_2025-06-15_15-06-40_generated"
@@ -80,7 +89,7 @@ def _write_recording(folder: Path, wearer: Wearer, distances: Ints, rng: np.rand
     # Looks differ, but those at each distance average to the planted angle.
     scatter_deg = pd.Series(rng.normal(0, 0.6, len(distances)))
     scatter_deg -= scatter_deg.groupby(distances).transform("mean")
-    levels_deg = VERGENCE_DEG[distances] + wearer.bias_deg + scatter_deg.to_numpy()
+    levels_deg = wearer.gain * VERGENCE_DEG[distances] + wearer.bias_deg + scatter_deg.to_numpy()
     vergence_deg = _glide(times_s, saccades_s[::FIXATIONS_PER_LOOK], wearer.latency_s, levels_deg)
     vergence_deg += rng.normal(0, 0.1, len(times_s))
     azimuth_deg, elevation_deg = (
