@@ -19,7 +19,8 @@ from gazerange.scenes.scene import Code, Scene
 from gazerange.sources.appearance.samples import plan_samples
 from gazerange.times import NS_PER_MS
 
-CONTEXT_OFFSETS_NS = np.array([-400, -260, -130, 130, 260, 400]) * NS_PER_MS
+# Decoding these is most of what a fixation costs, so they bound how fast someone can code.
+CONTEXT_OFFSETS_NS = np.array([-200, -100, 100, 200]) * NS_PER_MS
 
 log = logging.getLogger("gazerange.teach")
 
