@@ -1,7 +1,9 @@
 """`summarise` against the time to read a run's tables, and how often its intervals hold the truth."""
 
+import os
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -49,26 +51,26 @@ def _speed(work: Path, participants: int, repeats: int) -> None:
     code_truly(run, truth, shared_sample(run, None, 50, 0).fixations)
     tiny, _ = write_study(work / "tiny", 1, frames=100)
 
-    def command_s(folder: Path) -> float:
-        arguments = [COMMAND, "summarise", str(folder), "--json"]
-        return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True), repeats)
+    def command(folder: Path) -> object:
+        return subprocess.run([COMMAND, "summarise", str(folder), "--json"], check=True, capture_output=True)
 
     tables = list(run.folder.rglob("*.csv"))
-    read_s = seconds(lambda: [len(pd.read_csv(path)) for path in tables], repeats)
-    start_up_s, whole_s = command_s(tiny.folder), command_s(run.folder)
+    steps = {
+        "Reading the tables with pandas": lambda: [len(pd.read_csv(path)) for path in tables],
+        "Start-up: the command on 100 frames": lambda: command(tiny.folder),
+        "`gazerange summarise`": lambda: command(run.folder),
+    }
+    times_s = np.min([[_wall_and_cpu_s(step) for step in steps.values()] for _ in range(repeats)], axis=0)
+    rows = [[name, *(f"{time_s:.2f}" for time_s in own)] for name, own in zip(steps, times_s, strict=True)]
+    ratios = (times_s[2] - times_s[1]) / times_s[0]
+    rows.append(["Beyond start-up, against reading", *(f"{ratio:.1f}x" for ratio in ratios)])
     print(f"{len(run.recordings)} recordings of 15 minutes, with 50 codes each. Target: at most 3x.\n")
-    print_table(
-        ["Step", "Seconds", "Against reading"],
-        [
-            ["Reading the tables with pandas", f"{read_s:.2f}", ""],
-            ["Start-up: the command on 100 frames", f"{start_up_s:.2f}", ""],
-            [
-                "`gazerange summarise`",
-                f"{whole_s:.2f}",
-                f"{(whole_s - start_up_s) / read_s:.1f}x plus start-up",
-            ],
-        ],
-    )
+    print_table(["Step", "Seconds", "CPU seconds"], rows)
+
+
+def _wall_and_cpu_s(work: Callable[[], object]) -> tuple[float, float]:
+    before_s = sum(os.times()[:4])  # of this process and its children
+    return seconds(work), sum(os.times()[:4]) - before_s
 
 
 def _simulated(name: str, study: Study, simulations: int) -> list[str]:

@@ -66,6 +66,7 @@ def _add(run: Run, name: str, participant: str, frames: int, rng: np.random.Gene
     columns = {"object": objects, "reason": reasons, "distance_m": objects.map(METRES)}
     columns |= {f"gaze_{axis}": rng.uniform(0, 1200, frames).round(3) for axis in "xy"}
     columns |= {column: rng.random(frames).round(3) for column in ("score", "confidence")}
+    columns |= {"participant": participant, "time_s": ((times_ns - START_NS) / 1e9).round(6)}
     spans = list(zip(firsts, lasts, strict=True))
     add_recording(run, name, auto.tolist(), spans, columns=columns, participant=participant, events=events)
     fixations = run.fixation_labels(name).assign(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gazerange.arrays import Floats
-from gazerange.summaries.estimator import Codes, Design, correction
+from gazerange.summaries.estimator import CodedFixations, Design, correction
 
 TRUE_SHARES = (0.3, 0.26, 0.44)  # of near, middle and far
 
@@ -55,10 +55,10 @@ def _once(study: Study, rng: np.random.Generator) -> Outcome:
         np.arange(study.participants), fixations, np.bincount(recording[drawn], None, len(fixations))
     )
     seconds = np.eye(3)[auto[drawn]] * lengths_s[drawn, None]
-    found = correction(design, Codes(recording[drawn], truth[drawn], seconds))
+    found = correction(design, CodedFixations(recording[drawn], truth[drawn], seconds))
     # With every fixation unassigned, the correction is the estimate from the codes alone.
     unassigned = np.outer(lengths_s[drawn], [0, 0, 0, 1])
-    alone = correction(design, Codes(recording[drawn], truth[drawn], unassigned))
+    alone = correction(design, CodedFixations(recording[drawn], truth[drawn], unassigned))
     assert found and alone
 
     true_share, auto_share = (np.bincount(labels, lengths_s) / lengths_s.sum() for labels in (truth, auto))

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import gazerange
-from gazerange.analysis import classifiers, study, trials
+from gazerange.analysis import classifiers, experiments, study
 from gazerange.analysis.results import TABLES
 from gazerange.labels import DISTANCES
 from gazerange.synthetic.eye_study import planted_wearers, write_task
@@ -24,7 +24,7 @@ def fixed_run(folder, recording, distance="near"):
 
 
 def test_everything_runs_with_fixed_distance_recordings_pooled(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "REPEATS", 2)
+    monkeypatch.setattr(experiments, "REPEATS", 2)
     monkeypatch.setattr(classifiers, "TREES", 10)
     runs = [labelled(tmp_path, name, 3, 6) for name in DISTANCES] + [labelled(tmp_path, "varied", 3, 18)]
     analysis = gazerange.analyse(runs, full=True)

@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 
 import gazerange
-from gazerange.analysis.classifiers import CLASSIFIERS, Trial, run_trial
+from gazerange.analysis.classifiers import CLASSIFIERS, Experiment, run_experiment
 from gazerange.analysis.participant import study_participant
 from gazerange.analysis.samples import FEATURE_GROUPS, FEATURES
 from gazerange.analysis.settings import group_recordings
@@ -95,9 +95,9 @@ def test_classifiers_find_the_planted_signal(table):
 
 
 def test_folds_equal_scikit_learns_own(windows):
-    trial = Trial({}, "LDA", 0, FEATURE_GROUPS["optical axis"], windows, windows)
-    ours = pd.DataFrame(run_trial(trial)[0]).sort_values("participant")
-    data = LinearDiscriminantAnalysis(), windows[trial.features], windows["distance"]
+    experiment = Experiment({}, "LDA", 0, FEATURE_GROUPS["optical axis"], windows, windows)
+    ours = pd.DataFrame(run_experiment(experiment)[0]).sort_values("participant")
+    data = LinearDiscriminantAnalysis(), windows[experiment.features], windows["distance"]
     for ours_name, name in {"accuracy": "accuracy", "macro_f1": "f1_macro"}.items():
         direct = cross_val_score(*data, groups=windows["participant"], cv=LeaveOneGroupOut(), scoring=name)
         assert ours[ours_name].tolist() == pytest.approx(direct)
@@ -106,6 +106,6 @@ def test_folds_equal_scikit_learns_own(windows):
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_shuffled_labels_fall_to_chance(windows, classifier):
     shuffled = windows.assign(distance=np.random.default_rng(0).permutation(windows["distance"]))
-    scores, _ = run_trial(Trial({}, classifier, 0, FEATURES, shuffled, shuffled))
+    scores, _ = run_experiment(Experiment({}, classifier, 0, FEATURES, shuffled, shuffled))
     # Chance is a third. Leaving someone out tilts the rest away from them, so a little under is usual.
     assert 0.2 < np.mean([fold["accuracy"] for fold in scores]) < 0.39

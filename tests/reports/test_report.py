@@ -238,6 +238,12 @@ def test_a_run_is_reported_without_its_recordings(tmp_path):
     assert "60.0%" in report.path.read_text("utf-8")
 
 
+def test_a_run_in_which_every_recording_failed_is_reported(tmp_path):
+    run = label_cups(tmp_path)
+    run.entry("desk").error = "It is broken."
+    assert "could not be labelled" in gazerange.report(run).path.read_text("utf-8")
+
+
 def test_table_3_is_summed(tmp_path):
     run = label_cups(tmp_path)
     assert anchor_cases(run).rows == []

@@ -27,7 +27,7 @@ RULES = {"min_dwell_s": 0.25, "max_break_s": 0.15, "min_episode_s": 1.45, "max_e
 def summarised(tmp_path_factory):
     run, _ = write_study(tmp_path_factory.mktemp("study") / "run", participants=2, frames=1500, sessions=2)
     (path := corrections_path(run.folder, "P01_session1")).parent.mkdir()
-    path.write_text("fixation_id,label\n20,far\n21,near\n22,none\n23,middle\n")
+    path.write_text("fixation_id,label,corrected_object\n20,far,\n21,near,phone\n22,none,\n23,middle,\n")
     apply_corrections(run, "P01_session1")
     return run, gazerange.summarise(run, **RULES)
 
@@ -47,7 +47,10 @@ def trials_by_hand(run):
         with (run.folder / name / "frame_labels.csv").open() as file:
             rows = [row for row in csv.DictReader(file) if row["reason"] != "outside_task"]
         for row in rows:
-            if row["final"] != row["auto"]:
+            if (name, row["fixation_id"]) == ("P01_session1", "21"):
+                assert row["object"] != "phone"
+                row["object"], row["distance_m"] = "phone", ""
+            elif row["final"] != row["auto"]:
                 row["object"] = row["distance_m"] = ""
         yield (entry["participant"], name, "all", 1), rows
         for condition in ("task", "reading", "walking", "music"):
@@ -226,7 +229,9 @@ class TestConditions:
         assert near_frames(summary) == [("b", 1, 9)]
         assert len(summary.errors) == 1 and cause in summary.errors[0]
 
-    @pytest.mark.parametrize("events", [{"a.start": [0]}, {"all.start": [0], "all.end": [9]}])
+    @pytest.mark.parametrize(
+        "events", [{"a.start": [0]}, {"a_start": [0], "a_end": [9]}, {"all.start": [0], "all.end": [9]}]
+    )
     def test_events_that_mark_no_condition_are_pointed_out(self, tmp_path, events):
         summary = gazerange.summarise(small_run(tmp_path, events))
         assert len(table(summary)) == 4 and "mark no condition" in summary.notes[0]
@@ -268,6 +273,14 @@ class TestConditions:
     def test_times_that_cannot_be_meant_are_an_error(self, tmp_path, rows, cause):
         (path := tmp_path / "trials.csv").write_text(f"condition,start_s,end_s\n{rows}\n")
         assert cause in gazerange.summarise(small_run(tmp_path, {}), conditions=path).errors[0]
+
+    def test_a_whole_recording_is_a_trial_unless_its_times_may_have_been_overlooked(self, tmp_path):
+        run, path = small_run(tmp_path, {}, ["P1", "P2"]), tmp_path / "trials.csv"
+        path.write_text("recording,condition\nP2,rest\n")
+        assert near_frames(gazerange.summarise(run, conditions=path)) == [("rest", 1, 60)]
+        path.write_text("recording,condition,onset,offset\nP2,rest,1,2\n")
+        with pytest.raises(gazerange.InputError, match="`start_s` and `end_s`"):
+            gazerange.summarise(run, conditions=path)
 
     def test_events_are_kept_by_the_run_and_read_again_once_they_change(self, tmp_path):
         recording = make_recording(tmp_path / "P1", [(9, 9)] * 12, events={"a.start": 1, "a.end": 5})

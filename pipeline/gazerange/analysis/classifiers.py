@@ -43,7 +43,7 @@ UNSEEDED = {"kNN", "LDA", "Majority"}  # every repeat would give the same result
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Experiment:
     """`train` and `test` are windows with `participant` and `distance`; usually the same ones."""
 
     tags: Row  # copied to each row of the results
@@ -65,35 +65,41 @@ class Trial:
         ]
 
 
-def run_trial(trial: Trial) -> tuple[list[Row], list[Row]]:
+def run_experiment(experiment: Experiment) -> tuple[list[Row], list[Row]]:
     """Each left-out participant's scores and, if asked for, mean absolute SHAP values by label's number."""
     with warnings.catch_warnings():
         # The paper uses the MLP's defaults, which stop at 200 passes.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        folds = Parallel(n_jobs=-1, prefer="threads")(delayed(_fold)(trial, name) for name in trial.folds())
+        folds = Parallel(n_jobs=-1, prefer="threads")(
+            delayed(_fold)(experiment, name) for name in experiment.folds()
+        )
     return [scores for scores, _ in folds], [row for _, importance in folds for row in importance]
 
 
-def _fold(trial: Trial, participant: str) -> tuple[Row, list[Row]]:
-    train = trial.train[trial.train["participant"] != participant]
-    test = trial.test[trial.test["participant"] == participant]
+def _fold(experiment: Experiment, participant: str) -> tuple[Row, list[Row]]:
+    train = experiment.train[experiment.train["participant"] != participant]
+    test = experiment.test[experiment.test["participant"] == participant]
     distances, targets = np.unique(train["distance"], return_inverse=True)  # XGBoost counts classes from 0
-    model = CLASSIFIERS[trial.classifier](trial.seed, len(train))
-    model.fit(train[trial.features].to_numpy(), targets)
-    inputs, truth = test[trial.features].to_numpy(), test["distance"].to_numpy()
+    model = CLASSIFIERS[experiment.classifier](experiment.seed, len(train))
+    model.fit(train[experiment.features].to_numpy(), targets)
+    inputs, truth = test[experiment.features].to_numpy(), test["distance"].to_numpy()
     said = distances[model.predict(inputs)]
-    tags = trial.tags | {"classifier": trial.classifier, "seed": trial.seed, "participant": participant}
+    tags = experiment.tags | {
+        "classifier": experiment.classifier,
+        "seed": experiment.seed,
+        "participant": participant,
+    }
     scores = tags | {
         "windows": len(test),
         "accuracy": accuracy_score(truth, said),
         "macro_f1": f1_score(truth, said, labels=np.unique(truth), average="macro"),
     }
-    if not trial.explain:
+    if not experiment.explain:
         return scores, []
     return scores, [
         tags
         | {
-            "feature": trial.features[feature],
+            "feature": experiment.features[feature],
             "distance": distances[target],
             "mean_abs_shap": value,
         }

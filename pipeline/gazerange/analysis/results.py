@@ -15,7 +15,7 @@ NO_EYE_STATES = "No eye states, and so no vergence, in:"
 Row = dict[str, Any]
 
 _WHO = "setting participant"
-_TRIAL = "setting trained_on features window_s classifier"
+_EXPERIMENT = "setting trained_on features window_s classifier"
 # Each table's columns. All are written every time, so that none is left over from an earlier analysis.
 TABLES = {
     "time_at_distance": f"{_WHO} distance seconds share dwells mean_dwell_s median_dwell_s of_seconds",
@@ -29,8 +29,8 @@ TABLES = {
     "summary": "setting feature distances measure participants mean sd",
     "statistics": "setting feature stage distances test participants statistic df error_df p p_holm "
     "effect effect_size",
-    "classification": f"{_TRIAL} participants windows repeats accuracy accuracy_sd macro_f1 macro_f1_sd",
-    "classification_folds": f"{_TRIAL} seed participant windows accuracy macro_f1",
+    "classification": f"{_EXPERIMENT} participants windows repeats accuracy accuracy_sd macro_f1 macro_f1_sd",
+    "classification_folds": f"{_EXPERIMENT} seed participant windows accuracy macro_f1",
     "shap": "setting feature distance mean_abs_shap",
 }
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from gazerange.analysis.classifiers import run_trial
+from gazerange.analysis.classifiers import run_experiment
 from gazerange.analysis.earlier import refuse_poorer_tables
+from gazerange.analysis.experiments import plan_experiments, summarise_folds, window_lengths_s
 from gazerange.analysis.freshness import labels_digest
 from gazerange.analysis.headlines import headline_figures
 from gazerange.analysis.participant import ParticipantTables, stack, study_participant
@@ -24,7 +25,6 @@ from gazerange.analysis.results import (
 from gazerange.analysis.samples import FEATURE_GROUPS, FEATURES
 from gazerange.analysis.settings import group_recordings
 from gazerange.analysis.statistics import compare_distances
-from gazerange.analysis.trials import plan_trials, summarise_folds, window_lengths_s
 from gazerange.files import write_text
 from gazerange.labels import Labels, are_distances
 from gazerange.progress import Progress
@@ -111,17 +111,19 @@ def _classify(
         if len(windows)
         else pd.DataFrame(columns=["setting", "participant", "window_s", "distance", *FEATURES])
     )
-    trials, notes = plan_trials({name: windows[windows["setting"] == name] for name in settings}, full)
+    experiments, notes = plan_experiments(
+        {name: windows[windows["setting"] == name] for name in settings}, full
+    )
     for setting, note in notes:
         settings[setting].notes.append(note)
-    if not trials:
+    if not experiments:
         return {}
     folds, importance = [], []
-    progress("Training classifiers", 0, len(trials))
-    for done, (scores, shap_values) in enumerate(runner.map(run_trial, trials), 1):
+    progress("Training classifiers", 0, len(experiments))
+    for done, (scores, shap_values) in enumerate(runner.map(run_experiment, experiments), 1):
         folds += scores
         importance += [row | {"distance": labels[row["distance"]]} for row in shap_values]
-        progress("Training classifiers", done, len(trials))
+        progress("Training classifiers", done, len(experiments))
     shap = _tidy("shap", pd.DataFrame(importance)).groupby(["setting", "feature", "distance"], sort=False)
     return {
         "classification_folds": pd.DataFrame(folds),

@@ -94,8 +94,8 @@ class SettingTables:
         return TextTable(["Feature", "Saccade (ms)", *(f"From {start} (ms)" for start in starts)], rows)
 
     def classifiers(self) -> TextTable:
-        trials = self.rows("classification", features="all", trained_on=self.setting)
-        rows = [[row["classifier"], f"{row['window_s']:g}", *_scores(row)] for row in trials]
+        experiments = self.rows("classification", features="all", trained_on=self.setting)
+        rows = [[row["classifier"], f"{row['window_s']:g}", *_scores(row)] for row in experiments]
         return TextTable(["Classifier", "Window (s)", "Accuracy", "Macro F1"], rows)
 
     def ablations(self, shown_as: Callable[[str], str]) -> TextTable:

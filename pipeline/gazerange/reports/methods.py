@@ -98,7 +98,7 @@ def _measures(summary: RunSummary) -> Sentences:
     pooled = ", pooled over participants" * (len(summary.by_participant) > 1)
     yield f"Shares are of the time in the task ({total}){pooled}, unassigned time included."
     if len(summary.shown_conditions) > 1:
-        by_times = any(row.times_s for row in settings.conditions or ())
+        by_times = any(not row.events for row in settings.conditions or ())
         marks = "given times" if by_times else "events in the recordings"
         yield f"The trials of each condition were delimited by {marks}."
     yield (

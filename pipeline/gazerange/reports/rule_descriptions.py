@@ -44,9 +44,9 @@ def _appearance(manifest: Manifest, scrub: Scrub) -> Sentences:
         yield from _first_release(manifest)
         return
     yield (
-        f"What lay at the gaze was described by image features ({model_name(manifest, 'matcher')}) of the "
-        "whole frame and of a close-up, once for each half second of a fixation, and from the whole frame "
-        "alone between fixations."
+        "What lay at the gaze was described by its height in the picture and by image features "
+        f"({model_name(manifest, 'matcher')}) of the whole frame and of a close-up, once for each half "
+        "second of a fixation. Frames between fixations were each described without the close-up."
     )
     taught = []
     if scene.coded:

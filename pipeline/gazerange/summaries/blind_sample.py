@@ -16,7 +16,7 @@ from gazerange.runs.run import Run
 from gazerange.runs.taught import taught_fixations
 from gazerange.summaries.dwells import TimedFrames
 from gazerange.summaries.results import Notice
-from gazerange.validation.coding import MISSING, answer_codes, fixation_coding
+from gazerange.validation.coding import MISSING, Coding, answer_codes
 from gazerange.validation.manual_labels import manual_files
 
 MAX_UNEVENNESS = 1.95  # Kolmogorov's statistic, which a random choice passes 999 times in 1,000
@@ -96,11 +96,7 @@ class BlindCodes:
         labels, files = labels_of(self.run), self.files[name]
         fixations = self.run.fixation_labels(name, "fixation_id", "start_timestamp", "end_timestamp")
         choices = [read_fixation_choices(path, fixations, labels) for path in files.values()]
-        drawn = (
-            np.ones(len(ids), bool)
-            if self.drawn is None
-            else np.isin(ids, self.drawn.fixations.get(name, []))
-        )
+        drawn = np.isin(ids, self.drawn.fixations.get(name, []) if self.drawn else ids)
         answered = np.isin(ids, [fixation for chosen in choices for fixation in chosen])
         if not _is_spread(answered[drawn]):
             remedy = "Finish them, or draw a smaller sample with `gazerange annotate --fixations N`."
@@ -117,9 +113,8 @@ class BlindCodes:
         for coder, chosen in enumerate(choices):
             votes[used, coder] = [code_of[chosen.get(fixation, "skip")] for fixation in ids[used].tolist()]
         self.coders.update(coder for coder, own in zip(files, votes.T, strict=True) if (own != MISSING).any())
-        return fixation_coding(
-            labels, list(files), votes, fixations, fixations["start_timestamp"][:0]
-        ).majority
+        units = np.arange(len(ids))
+        return Coding(labels, list(files), votes, "fixations", units, units).majority
 
 
 def _read_sample(path: Path) -> Sample | None:

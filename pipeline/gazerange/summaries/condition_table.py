@@ -11,7 +11,7 @@ from gazerange.rules.events import comparable_name
 from gazerange.runs.run import Run
 from gazerange.summaries.results import ALL
 from gazerange.summaries.settings import ConditionRow
-from gazerange.tables import Column, line_number, read_table
+from gazerange.tables import Column, line_number, read_headers, read_table
 
 MAX_ROWS = 100_000
 COLUMNS = {
@@ -31,16 +31,17 @@ def read_conditions(path: Path, run: Run) -> list[ConditionRow]:
         raise InputError(f"{path}: has {len(table):,} rows. Give from 1 to {MAX_ROWS:,}.")
     entries = run.manifest.recordings
     known = {"recording": set(entries), "participant": {entry.participant for entry in entries.values()}}
+    all_read = len(read_headers(path)) <= len(table.columns)
     rows = []
     for number, cells in enumerate(table.to_dict("records")):
         try:
-            rows.append(_row(cells, known))
+            rows.append(_row(cells, known, all_read))
         except InputError as error:
             raise InputError(f"{path}, line {line_number(path, number, COLUMNS)}: {error}") from None
     return rows
 
 
-def _row(cells: Mapping[Hashable, Any], known: Mapping[str, set[str]]) -> ConditionRow:
+def _row(cells: Mapping[Hashable, Any], known: Mapping[str, set[str]], all_read: bool) -> ConditionRow:
     if comparable_name(cells["condition"]) in ("", ALL):
         raise InputError(f"a condition needs a name, and not '{ALL}', which is the whole task.")
     whose: dict[str, Any] = {
@@ -50,6 +51,9 @@ def _row(cells: Mapping[Hashable, Any], known: Mapping[str, set[str]]) -> Condit
     times_s = cells.get("start_s", np.nan), cells.get("end_s", np.nan)
     if all(events) and np.isnan(times_s).all():
         return ConditionRow(condition=cells["condition"], events=events, **whose)
+    # A column that was not read may hold the times under another name.
+    if whose["recording"] and all_read and not any(events) and np.isnan(times_s).all():
+        return ConditionRow(condition=cells["condition"], **whose)
     if any(events) or not np.isfinite(times_s).all():
         raise InputError(
             "give either two events as `start` and `end`, or two times as `start_s` and `end_s`."

@@ -1,5 +1,6 @@
 """Finding each recording's trials, from its events or from a table of conditions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -21,6 +22,8 @@ from gazerange.times import NS_PER_S
 EVENT_FILES = ("events.csv", "events.json", "event.t*", "annotation*")
 # Neon writes recording.end and no recording.start, and the task may have one of its events alone.
 MAY_BE_UNPAIRED = ("recording", "task")
+OTHER_SPELLING = re.compile("[ _-]start$", re.IGNORECASE)
+NO_CONDITION = "Some start or end events mark no condition"
 NO_TIMES = np.array([], np.int64)
 
 Events = Mapping[str, Sequence[int]]  # times in ns, by name
@@ -90,7 +93,8 @@ class Conditions:
             if start_ns > frames_ns[-1]:
                 raise InputError(f"a trial starts at {row.times_s[0]:g} s, after the last frame.")
             return [(start_ns, end_ns)]
-        assert row.events
+        if not row.events:
+            return [(int(frames_ns[0]), int(frames_ns[-1]) + 1)]
         start, end = row.events
         starts_ns, ends_ns = times_ns[comparable_name(start)], times_ns[comparable_name(end)]
         if not self.from_table and bool(len(starts_ns)) != bool(len(ends_ns)):
@@ -109,6 +113,9 @@ class Conditions:
         for name, _, edge in (event.rpartition(".") for event in spellings):
             if edge.casefold() in ("start", "end"):
                 named.setdefault(comparable_name(name), name)
+        if lookalike := next(filter(OTHER_SPELLING.search, spellings), None):
+            cause = f"'{lookalike}' is not of the form NAME.start. --conditions can pair any two."
+            self.notices.append(Notice("", NO_CONDITION, cause))
         for word, name in named.items():
             events = f"{name}.start", f"{name}.end"
             if word not in ("", ALL) and all(comparable_name(event) in self.event_names for event in events):
@@ -116,7 +123,7 @@ class Conditions:
             elif word not in MAY_BE_UNPAIRED:
                 need = "another name" if word in ("", ALL) else "both events"
                 cause = f"'{events[0]}' and '{events[1]}' need {need}. --conditions can pair any two."
-                self.notices.append(Notice("", "Some start or end events mark no condition", cause))
+                self.notices.append(Notice("", NO_CONDITION, cause))
 
     def _events_of(self, name: str) -> Events:
         """Those that the run keeps, since a recording is slow to open and may be out of reach."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gazerange.labels import Labels
-from gazerange.summaries.estimator import Codes, Correction, Design, codes_for_width, correction
+from gazerange.summaries.estimator import CodedFixations, Correction, Design, codes_for_width, correction
 from gazerange.summaries.recording import RecordingSummary
 from gazerange.summaries.results import UNASSIGNED, Estimate
 
@@ -58,7 +58,7 @@ def _correction(recordings: Sequence[RecordingSummary], condition: str) -> Corre
     counts = [len(part.answers) for part in parts]
     if not parts or sum(counts) < min(MIN_CODES, sum(part.fixations for part in parts)):
         return None
-    codes = Codes(
+    codes = CodedFixations(
         recording=np.repeat(np.arange(len(parts)), counts),
         answer=np.concatenate([part.answers for part in parts]),
         seconds=np.concatenate([part.coded_s for part in parts]),

@@ -25,7 +25,7 @@ class Design(NamedTuple):
     codes: Ints  # fixations drawn and coded, in any condition
 
 
-class Codes(NamedTuple):
+class CodedFixations(NamedTuple):
     """By coded fixation with time in the condition."""
 
     recording: Ints  # its place in the design
@@ -42,7 +42,7 @@ class Correction(NamedTuple):
     width_within: Floats  # the interval's width without the part due to uncoded participants
 
 
-def correction(design: Design, codes: Codes) -> Correction | None:
+def correction(design: Design, codes: CodedFixations) -> Correction | None:
     """`design` holds the recordings that have the condition. None if one person stands for others."""
     drawn = design.codes[codes.recording] / design.fixations[codes.recording]
     # A code weighs as much as the time that it stands for.

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gazerange.arrays import Floats
+from gazerange.runs.corrections import corrections_path, with_final
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange.summaries.blind_sample import BlindCodes, CodedTime
@@ -22,7 +23,7 @@ from gazerange.summaries.dwells import (
     timed_frames,
 )
 from gazerange.summaries.results import ALL, UNASSIGNED
-from gazerange.summaries.settings import Settings
+from gazerange.summaries.settings import LabelColumn, Settings
 from gazerange.summaries.timelines import Timeline, sampled_categories
 from gazerange.times import NS_PER_S
 from gazerange.validation.coding import MISSING
@@ -56,7 +57,7 @@ def summarise_recording(
     if frames.empty:
         return summary
     labelled = timed_frames(frames, settings.labels, labels)
-    frames_ns, frames = frames["timestamp"].to_numpy(), frames.drop(columns="reason")[in_task(frames)]
+    frames_ns, frames = frames["timestamp"].to_numpy(), frames[in_task(frames)]
     first_ns, last_ns = frames_ns[[0, -1]].tolist()
     edges_ns = (labelled.start_ns[0], labelled.end_ns[-1]) if len(frames) else (first_ns, first_ns)
     marked = conditions.trials(name, frames_ns)
@@ -100,8 +101,9 @@ def _add_trial_rows(
     settings: Settings,
 ) -> None:
     """`frames` are the table's rows in the task."""
-    # Where a reviewer changed the label, the labeller's object and its distance were wrong too.
-    stands = (frames[settings.labels] == frames["auto"]).to_numpy()
+    objects = _objects(run, summary.name, frames, settings.labels)
+    # Where a reviewer changed the label or the object, the labeller's distance was wrong too.
+    stands = ((frames[settings.labels] == frames["auto"]) & (objects == frames["object"])).to_numpy()
     distances_m = frames["distance_m"].to_numpy()
     distances_m = np.where(stands & (distances_m > 0), distances_m, np.nan)
     has_metres = np.isfinite(distances_m).any()
@@ -109,8 +111,8 @@ def _add_trial_rows(
     scene = run.manifest.scene
     # Under `zones`, a frame's object is the anchor of a line, and not what was looked at.
     if scene.objects and scene.rule == "objects":
-        objects = np.where(stands, categories_of(frames["object"], list(scene.objects)), NOTHING)
-        kinds["object"] = tuple(scene.objects), labelled._replace(category=objects)
+        categories = categories_of(objects, list(scene.objects))
+        kinds["object"] = tuple(scene.objects), labelled._replace(category=categories)
 
     for trial, rows in trials.items():
         key: dict[str, Any] = {"participant": summary.participant, "recording": summary.name}
@@ -127,6 +129,13 @@ def _add_trial_rows(
             summary.rows["distances"].append(
                 key | _near_work(labelled.taken(rows), distances_m[rows], settings)
             )
+
+
+def _objects(run: Run, name: str, frames: pd.DataFrame, column: LabelColumn) -> pd.Series:
+    """With a reviewer's corrections, if the labels have them."""
+    if column == "auto" or not corrections_path(run.folder, name).exists():
+        return frames["object"]
+    return with_final(run.folder, name, frames, run.fixation_labels(name), labels_of(run))[0]["final_object"]
 
 
 def _near_work(frames: TimedFrames, distances_m: Floats, settings: Settings) -> dict[str, float]:

@@ -16,13 +16,13 @@ LabelColumn = Literal["final", "auto"]
 
 
 class ConditionRow(BaseModel):
-    """Where a condition's trials lie: between two events, or two times from the first frame."""
+    """Where a condition's trials lie: between two events, between two times, or else throughout."""
 
     condition: str
     recording: str = ""  # empty for any, as is `participant`
     participant: str = ""
     events: tuple[str, str] | None = None
-    times_s: tuple[float, float] | None = None
+    times_s: tuple[float, float] | None = None  # from the first frame
 
 
 class Settings(BaseModel):

@@ -31,8 +31,8 @@ def share_figure(
     row_of = {condition: row for row, condition in enumerate(conditions)}
     # A participant has the same place within every row.
     nudges = np.linspace(-0.35, 0.1, len(summary.by_participant) + 2)[1:-1]
-    every = [one for own in (summary.estimates, *summary.by_participant.values()) for one in own]
-    widest = max((max(one.share or 0, one.uncorrected_share or 0, one.high or 0) for one in every), default=0)
+    drawn = [one.uncorrected_share for own in summary.by_participant.values() for one in own]
+    widest = max(filter(None, [*drawn, *(one.high for one in summary.estimates)]), default=0)
     limits = np.array([-0.04, 1.04]) * max(math.ceil(10 * widest), 1) * 10
 
     def shown(estimates: list[Estimate], label: str) -> list[Estimate]:

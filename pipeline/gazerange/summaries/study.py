@@ -92,4 +92,4 @@ def _public_name(recording: str, participant: str, place: int) -> str:
     """Figures are published, so a name that could be a person's gives way to its place in the tables."""
     if is_neutral(recording) and figure_names([recording])[recording] == recording:
         return recording
-    return f"{participant} #{place}" if is_code(participant) else f"#{place}"
+    return f"{participant}, recording {place}" if is_code(participant) else f"recording {place}"

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pandas as pd
 
-from gazerange.analysis.classifiers import CLASSIFIERS, FOREST, UNSEEDED, Trial
+from gazerange.analysis.classifiers import CLASSIFIERS, FOREST, UNSEEDED, Experiment
 from gazerange.analysis.results import MIN_PARTICIPANTS, Row
 from gazerange.analysis.samples import FEATURE_GROUPS, FEATURES
 
@@ -22,9 +22,11 @@ def window_lengths_s(full: bool) -> tuple[float, ...]:
     return ALL_WINDOWS_S if full else (MAIN_WINDOW_S,)
 
 
-def plan_trials(windows: dict[str, pd.DataFrame], full: bool) -> tuple[list[Trial], list[tuple[str, str]]]:
-    """The trials that each setting's windows allow, and a note for a setting where some cannot be run."""
-    trials: list[Trial] = []
+def plan_experiments(
+    windows: dict[str, pd.DataFrame], full: bool
+) -> tuple[list[Experiment], list[tuple[str, str]]]:
+    """Those that each setting's windows allow, and a note for a setting where some cannot be run."""
+    experiments: list[Experiment] = []
     notes = []
     main = {}
     for setting, table in windows.items():
@@ -35,14 +37,18 @@ def plan_trials(windows: dict[str, pd.DataFrame], full: bool) -> tuple[list[Tria
                 need = f"{MIN_PARTICIPANTS} participants with enough such windows at two or more distances"
                 notes.append((setting, f"No classification of {length_s:g} s windows: it needs {need}."))
                 continue
-            trials += planned
+            experiments += planned
             if length_s == MAIN_WINDOW_S:
                 main[setting] = usable
     if full:
         extras = [_forest(name, name, part, main) for name in main for part in ABLATIONS]
         extras += [_forest(source, target, "all", main) for source, target in permutations(main, 2)]
-        trials += [trial for trial in extras if trial.features and len(trial.folds()) >= MIN_PARTICIPANTS]
-    return trials, notes
+        experiments += [
+            experiment
+            for experiment in extras
+            if experiment.features and len(experiment.folds()) >= MIN_PARTICIPANTS
+        ]
+    return experiments, notes
 
 
 def _usable(windows: pd.DataFrame) -> pd.DataFrame:
@@ -55,11 +61,11 @@ def _usable(windows: pd.DataFrame) -> pd.DataFrame:
     return windows.drop(columns=lacking.index[lacking]).dropna()
 
 
-def _table_4(setting: str, length_s: float, windows: pd.DataFrame, full: bool) -> list[Trial]:
+def _table_4(setting: str, length_s: float, windows: pd.DataFrame, full: bool) -> list[Experiment]:
     tags: Row = {"setting": setting, "trained_on": setting, "features": "all", "window_s": length_s}
     features = [feature for feature in FEATURES if feature in windows]
     return [
-        Trial(
+        Experiment(
             tags, name, seed, features, windows, windows, (name, seed, length_s) == (FOREST, 0, MAIN_WINDOW_S)
         )
         for name in CLASSIFIERS
@@ -68,11 +74,11 @@ def _table_4(setting: str, length_s: float, windows: pd.DataFrame, full: bool) -
     ]
 
 
-def _forest(source: str, target: str, part: str, windows: dict[str, pd.DataFrame]) -> Trial:
+def _forest(source: str, target: str, part: str, windows: dict[str, pd.DataFrame]) -> Experiment:
     tags: Row = {"setting": target, "trained_on": source, "features": part, "window_s": MAIN_WINDOW_S}
     train, test = windows[source], windows[target]
     features = [feature for feature in ABLATIONS.get(part, FEATURES) if feature in train and feature in test]
-    return Trial(tags, FOREST, 0, features, train, test)
+    return Experiment(tags, FOREST, 0, features, train, test)
 
 
 def summarise_folds(folds: pd.DataFrame) -> pd.DataFrame:
