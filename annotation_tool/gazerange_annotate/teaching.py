@@ -46,8 +46,8 @@ def teach(
     file = SceneFile(scene)
     if not file.path.exists():  # one that the user keeps in a recording is theirs to edit
         refuse_inside_recording(file.path)
-    if file.draft().rule == "fixed":
-        raise InputError(f'{file.path}: rule "fixed" looks at no objects, so there is nothing to teach.')
+    if (rule := file.draft().rule) in ("fixed", "depth"):
+        raise InputError(f'{file.path}: rule "{rule}" looks at no objects, so there is nothing to teach.')
     recordings = _with_video(find_recordings(paths), progress)
     identity = job_id(file.path, *(one.path for one in recordings.values()))
     offer = Offer(

@@ -20,10 +20,13 @@ def label(
     detections: str | None = None,
     workers: int = 1,
     cluster: str | None = None,
+    depth: str | None = None,
 ) -> str:
     """Returns the run's folder. The flow fails if any recording did, once the others are done."""
     with task_runner(workers, cluster, shared_server=True) as runner:
-        run = gazerange.label(paths, scene, out, method=method, detections=detections, runner=runner)
+        run = gazerange.label(
+            paths, scene, out, method=method, detections=detections, depth=depth, runner=runner
+        )
     if errors := [f"{name}: {entry.error}" for name, entry in run.manifest.recordings.items() if entry.error]:
         raise GazerangeError("\n".join(errors))
     return str(run.folder)

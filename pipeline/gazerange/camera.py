@@ -55,13 +55,23 @@ class Camera:
         points = np.asarray(points_px, dtype=np.float64).reshape(-1, 1, 2)
         if not len(points):
             return np.empty((0, 3))
-        # With no coefficients but the sensor's tilt, OpenCV has nothing to iterate.
-        tilt_only = np.concatenate([np.zeros(12), self._coefficients[12:]])
-        seen = cv2.undistortPoints(points, self.matrix, tilt_only).view(np.complex128).ravel()
+        seen = self._off_the_sensor(points).view(np.complex128).ravel()
         radial = seen if self.is_fisheye else self._without_tangential(seen)
         angles = self._angles_at(abs(radial))
         across = np.sign(radial) * np.sin(angles)
         return np.column_stack([across.real, across.imag, np.cos(angles)])
+
+    def pixels(self, rays: Floats) -> Floats:
+        """The inverse of `rays`, also beyond the model's reach, where OpenCV's would turn back."""
+        across = rays[:, 0] + 1j * rays[:, 1]
+        angles, (known_radii, known_angles) = np.arctan2(abs(across), rays[:, 2]), self._radial_table
+        radii = np.interp(angles, known_angles, known_radii) + np.maximum(angles - known_angles[-1], 0)
+        seen = np.sign(across) * radii
+        if not self.is_fisheye:
+            seen += self._tangential_shift(np.sign(across) * np.tan(np.minimum(angles, known_angles[-1])))
+        corners_px = np.array([[[0.0, 0]], [[1000, 0]], [[1000, 1000]], [[0, 1000]]])
+        to_sensor, _ = cv2.findHomography(self._off_the_sensor(corners_px), corners_px)
+        return cv2.perspectiveTransform(seen.view(np.float64).reshape(-1, 1, 2), to_sensor)[:, 0]
 
     def angle_deg(self, first_px: ArrayLike, second_px: ArrayLike) -> Floats:
         """The angle between the rays through each pair of pixels."""
@@ -86,6 +96,19 @@ class Camera:
         rows = np.argmin(np.append(np.diff(radii) > 0, False)) + 1
         return radii[:rows], angles[:rows]
 
+    def _off_the_sensor(self, points_px: Floats) -> Floats:
+        """With no coefficients but the sensor's tilt, OpenCV has nothing to iterate."""
+        tilt_only = np.concatenate([np.zeros(12), self._coefficients[12:]])
+        return cv2.undistortPoints(points_px, self.matrix, tilt_only)
+
+    def _tangential_shift(self, flat: Complexes) -> Complexes:
+        """With the thin prism's, for a point as a camera without distortion would see it."""
+        p1, p2 = self._coefficients[2:4]
+        s1, s2, s3, s4 = self._coefficients[8:12]
+        squared = abs(flat) ** 2
+        tangential = 2 * squared * complex(p2, p1) + flat**2 * complex(p2, -p1)
+        return tangential + squared * complex(s1, s3) + squared**2 * complex(s2, s4)
+
     def _angles_at(self, radii: Floats) -> Floats:
         """Beyond the model's reach, as in Neon's far corners, the angle grows as it does at the centre."""
         known_radii, known_angles = self._radial_table
@@ -93,21 +116,22 @@ class Camera:
 
     def _without_tangential(self, seen: Complexes) -> Complexes:
         """The tangential and thin-prism shifts depend on the ray. Being small, they soon settle."""
-        p1, p2 = self._coefficients[2:4]
-        s1, s2, s3, s4 = self._coefficients[8:12]
         radial, unsettled = seen.copy(), np.arange(len(seen))
         for _ in range(MAX_ROUNDS):
             guess = radial[unsettled]
             flat = np.sign(guess) * np.tan(np.interp(abs(guess), *self._radial_table))
-            squared = abs(flat) ** 2
-            tangential = 2 * squared * complex(p2, p1) + flat**2 * complex(p2, -p1)
-            prism = squared * complex(s1, s3) + squared**2 * complex(s2, s4)
-            better = seen[unsettled] - tangential - prism
+            better = seen[unsettled] - self._tangential_shift(flat)
             radial[unsettled] = better
             unsettled = unsettled[abs(better - guess) * self.matrix[0, 0] > TOLERANCE_PX]
             if not len(unsettled):
                 break
         return radial
+
+
+def assumed_camera(size_px: tuple[int, int]) -> Camera:
+    width, height = size_px
+    focal_px = width / 2 / np.tan(np.radians(ASSUMED_FIELD_OF_VIEW_DEG / 2))
+    return Camera(np.array([[focal_px, 0, width / 2], [0, focal_px, height / 2], [0, 0, 1]]), np.zeros(5))
 
 
 def px_per_degree(camera: Camera | None, width_px: int) -> float:

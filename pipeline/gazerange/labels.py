@@ -19,6 +19,8 @@ Reason = Literal[
     "no_object",
     "no_anchor",
     "outside_zones",
+    "no_depth",
+    "outside_bins",
 ]
 REASONS: tuple[Reason, ...] = get_args(Reason)
 # Frames with these reasons are shown to no model and no person.

@@ -41,6 +41,10 @@ def command(
             metavar="FILE", help="Another detector's results: JSON Lines, or a folder of such files."
         ),
     ] = None,
+    depth: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Metres at the gaze: a table, or a folder of <recording>.csv."),
+    ] = None,
     recordings: RecordingsOption = None,
     gaze_offset: Annotated[
         tuple[float, float] | None,
@@ -58,7 +62,7 @@ def command(
     prefect_api: PrefectApiOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Label every frame and fixation near, middle or far."""
+    """Label every frame and fixation near, middle or far, or with the scene's own labels."""
     from gazerange.files import read_text
     from gazerange.recordings.discovery import find_recordings
     from gazerange.runs.layout import MANIFEST_NAME
@@ -77,6 +81,7 @@ def command(
                 out,
                 method,
                 detections,
+                depth=depth,
                 recordings=recordings,
                 gaze_offset_px=gaze_offset,
                 store=store,

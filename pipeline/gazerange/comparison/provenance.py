@@ -31,6 +31,7 @@ def run_provenance(plan: CandidatePlan, runs: Sequence[Run]) -> Candidate:
         raise InputError(f"'{plan.name}' was labelled from --detections: give that detector's `licence`.")
     models = [_model(pin) for pin in pins.values()]
     shaping = {"method", "scene", "detections_sha256", "examples_sha256", "models", "libraries", "precision"}
+    shaping.add("depth_sha256")
     settings = sorted(manifest.model_dump_json(include=shaping) for manifest in manifests)
     own_licence = metadata("gazerange")["License-Expression"]
     return Candidate(

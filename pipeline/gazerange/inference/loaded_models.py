@@ -13,14 +13,15 @@ from gazerange.models.device import choose_device
 from gazerange.models.pin import ModelPin
 
 if TYPE_CHECKING:
+    from gazerange.models.depth_anything import DepthEstimator
     from gazerange.models.dinov2 import PatchEncoder
     from gazerange.models.sam import Segmenter
     from gazerange.models.sam_video import MaskTracker
 
-Role = Literal["detector", "segmenter", "matcher"]
+Role = Literal["detector", "segmenter", "matcher", "depth"]
 
 # Raise one when a change in `models` changes that model's results.
-MODEL_CODE_VERSIONS = {"detector": 1, "segmenter": 1, "matcher": 2}
+MODEL_CODE_VERSIONS = {"detector": 1, "segmenter": 1, "matcher": 2, "depth": 1}
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,9 @@ class LoadedModels:
     def patch_encoder(self, pictures: int) -> "PatchEncoder":
         return self._model("matcher", pictures)
 
+    def depth_estimator(self, pictures: int) -> "DepthEstimator":
+        return self._model("depth", pictures)
+
     def _model(self, role: Role, pictures: int) -> Any:
         self.statistics.model_calls[role] += pictures
         with self.statistics.loading():
@@ -93,6 +97,10 @@ def load_model(role: Role, pin: ModelPin, tuned: bool, precision: Precision) -> 
         from gazerange.models.dinov2 import PatchEncoder
 
         return PatchEncoder(pin, device, precision)
+    if role == "depth":
+        from gazerange.models.depth_anything import DepthEstimator
+
+        return DepthEstimator(pin, device, precision)
     if tuned:
         from gazerange.models.sam import Segmenter
 

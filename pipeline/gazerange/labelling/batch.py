@@ -25,6 +25,7 @@ from gazerange.runs.publishing import changing, check_replaceable, publish
 from gazerange.runs.run import Run
 from gazerange.sources.appearance.taught_videos import taught_videos
 from gazerange.sources.choice import source_for
+from gazerange.sources.depth.table import has_timestamps
 from gazerange.sources.source import Source
 
 LIBRARIES = ("gazerange", "torch", "transformers", "av", "opencv-python-headless", "numpy", "pandas")
@@ -43,7 +44,8 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
     check_destination(run)
     batch = _Batch(run, runner, progress)
     batch.check()
-    taught = taught_videos(manifest.scene, run.cache) if "matcher" in manifest.models else {}
+    uses_examples = "matcher" in manifest.models or "depth" in manifest.models
+    taught = taught_videos(manifest.scene, run.cache) if uses_examples else {}
     manifest.examples_sha256 = {path: one.video.sha256 for path, one in taught.items()}
     manifest.libraries, manifest.host = {name: version(name) for name in LIBRARIES}, this_host()
     with changing(run.folder) as staged:
@@ -51,13 +53,22 @@ def label_into(run: Run, precision: Precision | None, runner: Runner, progress: 
         check_replaceable(run.folder, manifest.recordings)  # now as well, before hours of work
         _choose_precision(manifest, earlier, precision, runner)
         kept = entries_to_keep(earlier, manifest)
+        _check_depth_file(manifest, [*batch.jobs, *kept])
         batch.add_companions(kept)
-        batch.label(source_for(manifest.scene, manifest.method, manifest.detections is not None), earlier)
+        batch.label(source_for(manifest.scene, manifest.method, manifest.is_from_given_files), earlier)
         _gather_entries(manifest, earlier, kept, batch)
         for jobs in batch.jobs_by_wearer():
             write_wearer_tables(run, Run(staged, manifest), jobs)
         publish(run.folder, manifest)
     return run
+
+
+def _check_depth_file(manifest: Manifest, names: list[str]) -> None:
+    if manifest.depth and manifest.depth.is_file() and len(names) > 1 and not has_timestamps(manifest.depth):
+        raise InputError(
+            f"{manifest.depth} numbers the frames of one recording, but there are {len(names)}. "
+            "Give a folder that holds <recording>.csv for each."
+        )
 
 
 def _choose_precision(
@@ -90,10 +101,10 @@ def _gather_entries(
     for entry, participant in zip(entries.values(), spellings, strict=True):
         entry.participant = participant
     manifest.recordings = entries
-    hashes = earlier.manifest.detections_sha256 if earlier and manifest.detections else {}
-    manifest.detections_sha256 = {name: hashes[name] for name in kept if name in hashes} | {
-        name: job.detections_sha256 for name, job in done.items() if job.detections
-    }
+    for option, given in manifest.given_files.items():
+        old = earlier.manifest.given_files.get(option) if earlier else None
+        given.sha256.update({name: old.sha256[name] for name in kept if old and name in old.sha256})
+        given.sha256.update({name: job.given_sha256[option] for name, job in done.items()})
     if devices := {device for job in done.values() for device in job.devices}:
         manifest.device = ", ".join(sorted(devices))
 

@@ -5,14 +5,12 @@ import pandas as pd
 
 from gazerange.labelling.distances import best_distances
 from gazerange.labelling.frame_gaze import outside_frame
-from gazerange.sources.source import NO_LABEL, Prediction, Source
+from gazerange.sources.source import NO_LABEL, Inputs, Prediction, Source
 
 CONFIDENT_SCORE = 0.8
 
 
-def decided(
-    frames: pd.DataFrame, prediction: Prediction, source: Source, size_px: tuple[int, int] | None
-) -> pd.DataFrame:
+def decided(frames: pd.DataFrame, prediction: Prediction, source: Source, inputs: Inputs) -> pd.DataFrame:
     """`frames` with the label's columns, and `confident` where its fixation leaves little doubt."""
     scores, answers = prediction.scores, prediction.answers
     fixation_ids = frames["fixation_id"].reindex(scores.index)
@@ -26,7 +24,7 @@ def decided(
     table = frames.join(answers.drop(columns="reason").rename(columns={"label": "auto"}))
     table = table.fillna({"auto": NO_LABEL, "object": ""})
     table.loc[answers.index, "reason"] = answers["reason"]
-    outside = outside_frame(table["gaze_x"], table["gaze_y"], size_px)
+    outside = outside_frame(table["gaze_x"], table["gaze_y"], inputs.recording.size_px)
     table.loc[outside & (table["auto"] == NO_LABEL) & (frames["reason"] == ""), "reason"] = (
         "gaze_outside_frame"
     )
@@ -37,6 +35,8 @@ def decided(
     )
     metres = {source.distance_source: table["distance_m"]}
     metres.setdefault("scene", table["object"].map(source.stated_metres))
+    if inputs.depth_m is not None:
+        metres["depth_file"] = pd.Series(inputs.depth_m[scores.index], scores.index)
     table[["distance_m", "distance_source"]] = best_distances(metres, table.index)
     return table.round({"gaze_x": 3, "gaze_y": 3, "score": 3, "confidence": 3, "distance_m": 3})
 

@@ -57,4 +57,4 @@ def label_frames(
 
     # 3. Scores for every label, from the cache by now, and from those one label for each fixation.
     prediction = source.predict(frames, inputs)
-    return LabelledFrames(decided(frames, prediction, source, inputs.recording.size_px), prediction)
+    return LabelledFrames(decided(frames, prediction, source, inputs), prediction)

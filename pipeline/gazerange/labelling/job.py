@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,7 +31,7 @@ from gazerange.runs.corrections import read_corrections, with_final
 from gazerange.runs.hashes import recording_hashes, video_hash
 from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.run import Run
-from gazerange.sources.given_detections import detections_file
+from gazerange.sources.depth.table import read_depth
 from gazerange.sources.source import Inputs, Source
 from gazerange.times import NS_PER_S
 from gazerange.vergence.angles import frame_vergence_deg
@@ -47,12 +46,12 @@ class RecordingJob:
     run: Run
     recording: Recording
     entry: RecordingEntry
-    detections: Path | None
+    depth_m: Floats | None  # by frame, from --depth
     versions: Versions  # of its files when they were opened
     checking_s: float
     frames: pd.DataFrame = field(init=False)
     fixations: pd.DataFrame = field(init=False)
-    detections_sha256: str = ""
+    given_sha256: dict[str, str] = field(default_factory=dict)  # by option
     devices: set[str] = field(default_factory=set)
 
     @classmethod
@@ -60,7 +59,7 @@ class RecordingJob:
         start_s, manifest = time.perf_counter(), run.manifest
         recording = open_recording(given.path).with_gaze_in(given.gaze_in)
         versions = versions_of(recording.files)
-        if manifest.scene.rule != "fixed" or not len(recording.frame_times_ns):
+        if manifest.models or manifest.detections or not len(recording.frame_times_ns):
             recording.require_video()
         result = inspect(recording.with_gaze_offset(given.gaze_offset_px), needs_video=False)
         if result.errors:
@@ -75,8 +74,11 @@ class RecordingJob:
             warnings=result.warnings,
             **identify(recording, {name: given.row}, name)._asdict(),
         )
-        detections = detections_file(manifest.detections, name) if manifest.detections else None
-        return cls(name, run, recording, entry, detections, versions, time.perf_counter() - start_s)
+        depth_m = None
+        if depth_file := manifest.given_file("depth", name):
+            depth_m = read_depth(depth_file, recording.frame_times_ns)
+            versions |= versions_of([depth_file])  # it is hashed later
+        return cls(name, run, recording, entry, depth_m, versions, time.perf_counter() - start_s)
 
     @cached_property
     def hashes(self) -> dict[str, str]:
@@ -108,15 +110,16 @@ class RecordingJob:
         kept = fixations_to_keep(earlier, self.name, self.recording, self.hashes)
         executor, entry, labels = executor_for(self.run, runner, report), self.entry, source.scene.labels
         self._note_earlier_work()
-        inputs = Inputs(self.recording, self.video, executor, self.detections)
+        given = {option: files.file_of(self.name) for option, files in self.run.manifest.given_files.items()}
+        inputs = Inputs(self.recording, self.video, executor, given.get("detections"), self.depth_m)
         self._choose_fixations(find_fixations(inputs), kept)
         read_corrections(self.run.folder, self.name, self.fixations, labels)  # a fault in them is found now
         frames, prediction = label_frames(inputs, source, self.fixations, entry.gaze_offset_px)
         self.frames = frames.assign(vergence_deg=self.vergence_deg)
         check_unchanged(self.versions)
 
-        self.detections_sha256 = sha256_of(self.detections) if self.detections else ""
-        entry.sha256, entry.table3 = self.hashes, prediction.table3
+        self.given_sha256 = {option: sha256_of(path) for option, path in given.items()}
+        entry.sha256, entry.table3, entry.depth_scale = self.hashes, prediction.table3, prediction.depth_scale
         entry.frames, entry.fixations = len(frames), len(self.fixations)
         by_label, by_reason = frames["auto"].value_counts(), frames["reason"].value_counts()
         entry.labels = {label: int(by_label.get(label, 0)) for label in labels}

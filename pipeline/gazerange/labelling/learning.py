@@ -63,7 +63,7 @@ def learn(run: str | Path | Run, scene: str | Path | None = None, *, progress: P
 
     paths = [entry.path for entry in run.recordings.values()]
     before = {name: run.fixation_labels(name, "fixation_id", "auto") for name in run.recordings}
-    after = label(paths, file.path, run.folder, progress=progress)
+    after = label(paths, file.path, run.folder, depth=run.manifest.depth, progress=progress)
     changed, errors = 0, []
     for name, old in before.items():
         if error := after.manifest.recordings[name].error:

@@ -47,7 +47,7 @@ def rerun(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         rerun_of=first.folder,
         recordings=first.recordings,
-        **first.manifest.model_dump(include={"method", "scene", "detections", "models"}),
+        **first.manifest.model_dump(include={"method", "scene", "detections", "depth", "models"}),
     )
     second = label_into(Run(folder, manifest), first.manifest.precision, runner or Runner(), progress)
     differences = {name: _difference(first, second, name) for name in first.recordings}
@@ -98,9 +98,9 @@ def _difference(first: Run, second: Run, name: str) -> RecordingDifference:
 
 
 def _input_hashes(manifest: Manifest, name: str) -> dict[str, str]:
-    detections = {str(manifest.detections): manifest.detections_sha256[name]} if manifest.detections else {}
+    given = {str(files.source): files.sha256[name] for files in manifest.given_files.values()}
     examples = {str(path): sha256 for path, sha256 in manifest.examples_sha256.items()}
-    return manifest.recordings[name].sha256 | examples | detections
+    return manifest.recordings[name].sha256 | examples | given
 
 
 def _environment(manifest: Manifest) -> dict[str, str]:

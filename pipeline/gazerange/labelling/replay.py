@@ -10,7 +10,6 @@ from gazerange.progress import Progress, silent
 from gazerange.runner import Runner
 from gazerange.runs.run import Run
 from gazerange.sources.choice import source_for
-from gazerange.sources.given_detections import detections_file
 from gazerange.sources.source import Evidence, Inputs
 
 log = logging.getLogger(__name__)
@@ -21,14 +20,14 @@ def evidence_on(
 ) -> list[Evidence]:
     """The objects and zones on these frames. What the run's cache lacks is inferred."""
     manifest, nothing = run.manifest, [Evidence([])] * len(frame_indices)
-    if manifest.scene.rule == "fixed":
+    if manifest.scene.rule in ("fixed", "depth"):
         return nothing
     if absent := [path for path in manifest.examples_sha256 if not path.exists()]:
         log.warning("No objects are outlined, since %s has moved. `gazerange locate` finds it.", absent[0])
         return nothing
     recording = run.open_recording(name)
     executor = executor_for(run, Runner(), lambda share: progress(f"Outlining {name}", share, 1))
-    detections = detections_file(manifest.detections, name) if manifest.detections else None
+    detections = manifest.given_file("detections", name)
     inputs = Inputs(recording, HashedVideo.of(recording.require_video(), run.cache), executor, detections)
-    source = source_for(manifest.scene, manifest.method, detections is not None)
+    source = source_for(manifest.scene, manifest.method, manifest.is_from_given_files)
     return label_frames(inputs, source, run.fixation_spans(name)).prediction.evidence(frame_indices)

@@ -18,7 +18,7 @@ from gazerange.recordings.recording import Recording
 from gazerange.runs.corrections import corrections_path
 from gazerange.runs.hashes import are_other_videos, recording_hashes
 from gazerange.runs.layout import FIXATION_TABLE_NAME, MANIFEST_NAME, OUTDATED_FOLDER, SCENE_NAME, TABLE_NAMES
-from gazerange.runs.locating import holds_detections, moved_recordings
+from gazerange.runs.locating import moved_recordings
 from gazerange.runs.manifest import Manifest, RecordingEntry
 from gazerange.runs.manifest_file import SCENE_TITLE, with_paths
 from gazerange.runs.manual import annotators, manual_path
@@ -104,8 +104,8 @@ def entries_to_keep(earlier: Run | None, manifest: Manifest) -> dict[str, Record
     labelled = [name for name in kept if name in earlier.recordings]
     if labelled and not _have_same_settings(earlier.manifest, manifest, labelled):
         raise InputError(
-            f"{earlier.folder} also holds '{labelled[0]}', labelled with another scene, method or model. "
-            "Name all of its recordings, to relabel them together, or use another --out."
+            f"{earlier.folder} also holds '{labelled[0]}', labelled with another scene, method, model or "
+            "file. Name all of its recordings, to relabel them together, or use another --out."
         )
     return kept
 
@@ -114,15 +114,14 @@ def _have_same_settings(earlier: Manifest, manifest: Manifest, names: list[str])
     """Files count by their content, wherever they now are."""
     if _settings(earlier) != _settings(manifest):
         return False
-    if manifest.detections is None or manifest.detections == earlier.detections:
-        return True
-    return holds_detections(manifest.detections, earlier, names)
+    pairs = zip(earlier.given_files.values(), manifest.given_files.values(), strict=True)
+    return all(old.source == new.source or old.are_at(new.source, names) for old, new in pairs)
 
 
 def _settings(manifest: Manifest) -> object:
     by_content = with_paths(manifest, lambda path: Path(manifest.examples_sha256.get(path, "")))
     pins = {role: pin.identity for role, pin in manifest.models.items()}
-    return by_content.scene, pins, manifest.method, manifest.precision, manifest.detections is None
+    return by_content.scene, pins, manifest.method, manifest.precision, list(manifest.given_files)
 
 
 def fixations_to_keep(

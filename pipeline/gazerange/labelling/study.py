@@ -30,6 +30,7 @@ def label(
     method: Method = "fast",
     detections: str | Path | None = None,
     *,
+    depth: str | Path | None = None,
     recordings: str | Path | None = None,
     gaze_offset_px: tuple[float, float] | None = None,
     store: str | Path | None = None,
@@ -41,19 +42,16 @@ def label(
 
     `recordings` is a table of participants, sessions, tasks and gaze offsets; `gaze_offset_px` serves for
     a single recording. One that fails has its `error` in `run.manifest.recordings`. If all do, it is raised.
+    `depth` is a table of metres at the gaze, or a folder with one for each recording.
     """
     for given, kind in ((method, Method), (precision or "float32", Precision)):
         if given not in get_args(kind):
             raise InputError(f"'{given}' is unknown. {suggestion(given, get_args(kind))}")
     loaded = with_codes_read(scene, Path.cwd()) if isinstance(scene, Scene) else load_scene(scene)
-    if detections and not Path(detections).exists():
-        raise InputError(f"{detections}: no such file")
-    if detections and loaded.rule == "fixed":
-        raise InputError('The "fixed" rule uses no detections')
-    if detections and not loaded.objects:
-        raise InputError("Detections need a scene with objects")
+    _check_options(loaded, method, detections, depth)
+    is_given = depth if loaded.rule == "depth" else detections
     try:
-        models = {} if detections else models_for(loaded, method)
+        models = {} if is_given else models_for(loaded, method)
     except InputError as error:
         raise error if isinstance(scene, Scene) else InputError(f"{scene}: {error}") from None
 
@@ -78,6 +76,7 @@ def label(
         method=method,
         scene=loaded,
         detections=Path(detections).resolve() if detections else None,
+        depth=Path(depth).resolve() if depth else None,
         models=models,
         recordings=entries,
     )
@@ -86,3 +85,17 @@ def label(
     elif earlier:
         manifest.store = earlier.manifest.store
     return label_into(Run(folder, manifest), precision, runner or Runner(), progress)
+
+
+def _check_options(
+    scene: Scene, method: Method, detections: str | Path | None, depth: str | Path | None
+) -> None:
+    for path in (detections, depth):
+        if path and not Path(path).exists():
+            raise InputError(f"{path}: no such file")
+    if detections and scene.rule in ("fixed", "depth"):
+        raise InputError(f'The "{scene.rule}" rule uses no detections')
+    if detections and not scene.objects:
+        raise InputError("Detections need a scene with objects")
+    if method == "paper" and scene.rule == "depth":
+        raise InputError('The paper\'s method has no "depth" rule. Leave out --method.')

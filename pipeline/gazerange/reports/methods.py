@@ -117,7 +117,10 @@ def _measures(summary: RunSummary) -> Sentences:
 
 
 def _metres(run: Run, settings: Settings) -> Sentences:
-    if any(thing.size_cm for thing in run.manifest.scene.objects.values()):
+    scene = run.manifest.scene
+    if run.manifest.depth and scene.rule != "depth":
+        yield "Distances that had been determined beforehand were used on the frames that had one."
+    if scene.rule == "objects" and any(thing.size_cm for thing in scene.objects.values()):
         yield "The distance of an object of known size was estimated from the angle that it subtended."
     yield (
         "Dioptres were the reciprocal of the distance in metres, averaged over time. A near-work episode was "

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PureWindowsPath
 
 from gazerange.display import counted, listed
+from gazerange.inference.depth import GAZE_RADIUS_DEG
 from gazerange.rules.tolerance import tolerance_of
 from gazerange.runs.manifest import Manifest
 from gazerange.scenes.scene import Scene
@@ -20,7 +21,8 @@ def rule_sentences(manifest: Manifest, scrub: Scrub) -> Sentences:
     scene = manifest.scene
     if scene.rule == "fixed":
         return _fixed(manifest, scrub)
-    return DESCRIPTIONS[scene.rule, "given" if manifest.detections else manifest.method](manifest, scrub)
+    way = "given" if manifest.is_from_given_files else manifest.method
+    return DESCRIPTIONS[scene.rule, way](manifest, scrub)
 
 
 def model_name(manifest: Manifest, role: str) -> str:
@@ -111,6 +113,25 @@ def _zones(manifest: Manifest, scrub: Scrub) -> Sentences:
     yield from _vote(manifest)
 
 
+def _depth(manifest: Manifest, scrub: Scrub) -> Sentences:
+    scene = manifest.scene
+    if not manifest.depth:
+        yield (
+            f"The distance at the gaze was estimated by {model_name(manifest, 'depth')}, once for each "
+            f"second of a fixation, on a rectified view round the gaze ({scene.depth_side_px} px square), as "
+            f"the median along the rays within {GAZE_RADIUS_DEG:g}° of the gaze. Saccades took the nearest "
+            "fixation's distance."
+        )
+        scales = [entry.depth_scale for entry in manifest.recordings.values() if entry.depth_scale]
+        if scene.object_metres and scales:
+            known = counted(len(scene.object_metres), "object")
+            yield f"Estimates were multiplied by {scales[0]:.2f}, to agree with {known} at a known distance."
+    else:
+        yield "The distance at the gaze had been determined beforehand."
+    bins = [f"{label} ({span})" for label, span in scene.bins.items()]
+    yield f"By that distance, a frame was labelled {listed(bins, 'or')}."
+
+
 def _objects(manifest: Manifest, scrub: Scrub) -> Sentences:
     if objects := [_object(name, manifest.scene, scrub) for name in manifest.scene.objects]:
         yield f"The objects were {listed(objects)}."
@@ -162,4 +183,6 @@ DESCRIPTIONS: dict[tuple[str, str], Callable[[Manifest, Scrub], Sentences]] = {
     ("zones", "fast"): _zones,
     ("zones", "paper"): _zones,
     ("zones", "given"): _zones,
+    ("depth", "fast"): _depth,
+    ("depth", "given"): _depth,
 }

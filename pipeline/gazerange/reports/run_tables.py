@@ -23,6 +23,8 @@ MEANINGS = {
     "no_object": "None of the scene's objects under the gaze",
     "no_anchor": "No anchor in view to set the zones",
     "outside_zones": "Gaze in none of the zones",
+    "no_depth": "No distance known for the frame",
+    "outside_bins": "Farther than the last label's bin",
     "": "Cleared by a reviewer",
 }
 CASES = {

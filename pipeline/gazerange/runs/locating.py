@@ -10,19 +10,17 @@ from pydantic import BaseModel
 
 from gazerange.cache import Cache
 from gazerange.errors import InputError
-from gazerange.files import sha256_of
 from gazerange.paths import relative_path
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.runs.hashes import recording_hashes, video_hash
-from gazerange.runs.manifest import Manifest, RecordingEntry
+from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.manifest_file import with_paths
 from gazerange.runs.publishing import changing, publish
 from gazerange.runs.run import Run
-from gazerange.sources.given_detections import detections_file
 
 
 class Located(BaseModel):
-    found: dict[str, Path]  # by a recording's name in the run; examples and detections, by their old path
+    found: dict[str, Path]  # by a recording's name in the run; examples and given files, by their old path
     missing: list[str]
 
 
@@ -33,7 +31,7 @@ class _Wanted(NamedTuple):
 
 
 def locate(run: str | Path | Run, paths: Paths) -> Located:
-    """Look at or below `paths` for the run's recordings, and beside them for its examples and detections."""
+    """Look at or below `paths` for the run's recordings, and beside them for its examples and given files."""
     folder = Run.open(run).folder
     candidates = find_recordings(paths).values()
     with changing(folder):
@@ -55,12 +53,14 @@ def locate(run: str | Path | Run, paths: Paths) -> Located:
         found |= _matches(rest, places - {*moves.values(), *labelled}, run.cache)
         missing = [name for name in rest if name not in found]
         new_paths = {wanted[name].path: path for name, path in found.items()}
-        if (detections := run.manifest.detections) and not detections.exists():
-            places = set(_moved_along(detections, moves))
-            if same := sorted(place for place in places if holds_detections(place, run.manifest, entries)):
-                new_paths[detections] = found[str(detections)] = same[0]
+        for given in run.manifest.given_files.values():
+            if given.source.exists():
+                continue
+            places = set(_moved_along(given.source, moves))
+            if same := sorted(place for place in places if given.are_at(place, entries)):
+                new_paths[given.source] = found[str(given.source)] = same[0]
             else:
-                missing.append(str(detections))
+                missing.append(str(given.source))
         publish(folder, with_paths(run.manifest, lambda path: new_paths.get(path, path)))
     return Located(found=found, missing=missing)
 
@@ -82,15 +82,6 @@ def moved_recordings(run: Run, candidates: Collection[Path]) -> dict[str, Path]:
             alike = [path for path in new if path.name == old.path.name and path not in found.values()]
             found |= _matches({name: old._replace(video_sha256="")}, alike, run.cache)
     return found
-
-
-def holds_detections(source: Path, manifest: Manifest, names: Iterable[str]) -> bool:
-    """Whether this file or folder has the detections that those recordings were labelled with."""
-    for name in manifest.detections_sha256.keys() & set(names):
-        path = detections_file(source, name)
-        if not path.is_file() or sha256_of(path) != manifest.detections_sha256[name]:
-            return False
-    return True
 
 
 def _moved_along(path: Path, moves: Mapping[Path, Path]) -> list[Path]:

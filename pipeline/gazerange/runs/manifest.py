@@ -12,6 +12,7 @@ from gazerange.models.pin import ModelPin
 from gazerange.paths import PortablePath
 from gazerange.recordings.identity import RecordingRow
 from gazerange.recordings.recording import Recording
+from gazerange.runs.given_files import GivenFiles
 from gazerange.scenes.scene import Scene
 
 FORMAT_VERSION = 2
@@ -70,6 +71,7 @@ class RecordingEntry(BaseModel):
     labels: dict[str, int] = {}  # frames by distance
     unassigned: dict[str, int] = {}  # frames by reason
     table3: Table3 | None = None
+    depth_scale: float | None = None  # by which the depth model's metres were multiplied
     vergence: VergenceFit | None = None
     warnings: list[str] = []
     model_calls: dict[str, int] = {}  # made by the latest labelling; 0 where the store had the answer
@@ -101,8 +103,10 @@ class Manifest(BaseModel):
     scene: Scene
     detections: PortablePath | None = None
     detections_sha256: dict[str, str] = {}
+    depth: PortablePath | None = None
+    depth_sha256: dict[str, str] = {}
     examples_sha256: dict[PortablePath, str] = {}  # the video of each recording that an example comes from
-    models: dict[str, ModelPin] = {}  # by role: detector, segmenter, matcher
+    models: dict[str, ModelPin] = {}  # by role: detector, segmenter, matcher, depth
     libraries: dict[str, str] = {}
     host: Host | None = None
     device: str | None = None  # None where no model was needed
@@ -110,3 +114,22 @@ class Manifest(BaseModel):
     store: PortablePath = Path("store")
     rerun_of: PortablePath | None = None
     recordings: dict[str, RecordingEntry] = {}
+
+    @property
+    def given_files(self) -> dict[str, GivenFiles]:
+        """By the option that gave them."""
+        given = {}
+        if self.detections:
+            given["detections"] = GivenFiles(self.detections, ".jsonl", self.detections_sha256)
+        if self.depth:
+            given["depth"] = GivenFiles(self.depth, ".csv", self.depth_sha256)
+        return given
+
+    def given_file(self, option: str, name: str) -> Path | None:
+        """One recording's."""
+        return self.given_files[option].file_of(name) if option in self.given_files else None
+
+    @property
+    def is_from_given_files(self) -> bool:
+        """Whether they take the models' place. With other rules than `depth`, --depth only adds metres."""
+        return ("depth" if self.scene.rule == "depth" else "detections") in self.given_files

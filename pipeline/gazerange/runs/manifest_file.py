@@ -13,6 +13,7 @@ from gazerange.runs.layout import MANIFEST_NAME, ORIGIN_NAME, SCENE_NAME
 from gazerange.runs.manifest import FORMAT_VERSION, Manifest
 from gazerange.scenes.loading import validated
 from gazerange.scenes.saving import scene_toml
+from gazerange.scenes.scene import MODEL_KEYS
 
 SCENE_TITLE = "The scene of this run, which each labelling writes anew."
 
@@ -60,10 +61,10 @@ def with_paths(manifest: Manifest, changed: Callable[[Path], Path]) -> Manifest:
         return changed(value) if isinstance(value, Path) else value
 
     fields = converted(manifest.model_dump())
-    for role in ("detector", "segmenter"):
+    for role, key in MODEL_KEYS.items():
         pin = manifest.models.get(role)
-        if pin and pin.folder and Path(fields["scene"][role] or "") == pin.folder:
-            fields["scene"][role] = changed(pin.folder).as_posix()
+        if pin and pin.folder and Path(fields["scene"][key] or "") == pin.folder:
+            fields["scene"][key] = changed(pin.folder).as_posix()
     return Manifest.model_validate(fields)
 
 

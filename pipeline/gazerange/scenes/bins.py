@@ -1,10 +1,12 @@
 """Labels as ranges of metres."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from gazerange.errors import suggestion
 from gazerange.labels import DISTANCES
 
 NO_BINS = (
@@ -47,3 +49,24 @@ def bins_of(under_m: Mapping[str, float | None]) -> dict[str, Bin]:
                 f"'{farther}' needs a larger `under_m` than '{nearer}' has. List the labels from near to far"
             )
     return {name: Bin(*ends) for name, ends in zip(edges_m, pairwise([0.0, *edges_m.values()]), strict=True)}
+
+
+def label_of_metres(distance_m: float, bins: Mapping[str, Bin]) -> str:
+    return next((name for name, span in bins.items() if span.holds(distance_m)), "")
+
+
+def fault_in(
+    distance: str | float, labels: Collection[str], bins: Mapping[str, Bin], object_label: str | None
+) -> str:
+    """What is wrong with a `distance`, or ""."""
+    if isinstance(distance, str):
+        is_metres = re.match(r"[\d.]", distance)
+        remedy = "Metres are a bare number, such as 0.35" if is_metres else suggestion(distance, labels)
+        return "" if distance in labels else f"no label '{distance}'. {remedy}"
+    label = object_label or label_of_metres(distance, bins)
+    if not label:
+        remedy = "no label's bin reaches that far. Add a last label without `under_m`"
+        return f"is {distance:g} m, but {remedy if bins else NO_BINS}"
+    if label in bins and not bins[label].holds(distance):
+        return f"is {distance:g} m, but the object is named like the label for {bins[label]}"
+    return ""

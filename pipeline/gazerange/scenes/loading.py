@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from gazerange.errors import InputError
 from gazerange.files import read_text
-from gazerange.scenes.scene import Scene
+from gazerange.scenes.scene import MODEL_KEYS, Scene
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.toml"))}
 
@@ -30,9 +30,9 @@ def parse_scene(text: str, path: Path) -> Scene:
     taught = [example for thing in settings["objects"].values() for example in thing["examples"]]
     for example in [*taught, *settings["counter_examples"], *settings["codes"]]:
         example["recording"] = (folder / example["recording"]).resolve()
-    for role in ("detector", "segmenter"):
-        if settings[role] and (folder / settings[role]).is_dir():
-            settings[role] = str((folder / settings[role]).resolve())
+    for key in MODEL_KEYS.values():
+        if settings[key] and (folder / settings[key]).is_dir():
+            settings[key] = str((folder / settings[key]).resolve())
     return Scene.model_validate(settings)
 
 

@@ -18,7 +18,7 @@ from gazerange.detections import Box, Point, normalise_phrase
 from gazerange.errors import suggestion
 from gazerange.labels import DISTANCES, RESERVED_WORDS, plain_word
 from gazerange.paths import PortablePath
-from gazerange.scenes.bins import NO_BINS, Bin, bins_of
+from gazerange.scenes.bins import NO_BINS, Bin, bins_of, fault_in, label_of_metres
 
 
 def _plain_word(value: Any) -> Any:
@@ -41,6 +41,10 @@ LabelName = Annotated[str, BeforeValidator(_plain_word)]
 LabelOrMetres = Annotated[str | float, BeforeValidator(_label_or_metres)]
 Phrase = Annotated[str, AfterValidator(normalise_phrase), Field(min_length=1)]
 Threshold = Annotated[float, Field(ge=0, le=1)]
+
+
+# The keys that name a model or its folder, by the model's role.
+MODEL_KEYS = {"detector": "detector", "segmenter": "segmenter", "depth": "depth_model"}
 
 
 class Table(BaseModel):
@@ -132,9 +136,11 @@ class Interval(Table):
 
 
 class Scene(Table):
-    rule: Annotated[Literal["objects", "zones", "fixed"], BeforeValidator(_plain_word)] = "objects"
+    rule: Annotated[Literal["objects", "zones", "fixed", "depth"], BeforeValidator(_plain_word)] = "objects"
     detector: str = "grounding-dino-tiny"
     segmenter: str | None = None  # left out, it depends on the method
+    depth_model: str = "depth-anything-v2-indoor"
+    depth_side_px: int = Field(default=252, ge=112, le=1036, multiple_of=14)  # of the view that it is shown
     box_threshold: Threshold | None = None  # left out, it depends on the rule and method
     text_threshold: Threshold = 0.25
     tolerance_px: float | None = Field(default=None, ge=0)
@@ -157,7 +163,7 @@ class Scene(Table):
         """A label's name as it is, or the label whose bin holds these metres; "" for none."""
         if distance is None or isinstance(distance, str):
             return distance or ""
-        return next((name for name, span in self.bins.items() if span.holds(distance)), "")
+        return label_of_metres(distance, self.bins)
 
     @property
     def object_labels(self) -> dict[str, str]:
@@ -227,6 +233,12 @@ class Scene(Table):
             raise ValueError('`codes` belong to rule = "objects"')
         if self.rule == "zones" and not (self.zones.near_line or self.zones.far_line):
             raise ValueError('rule "zones" needs a [zones] table with `near_line`, `far_line` or both')
+        if self.rule == "depth" and not self.bins:
+            raise ValueError(f'rule "depth" labels by metres, but {NO_BINS}')
+        if self.rule == "depth" and (unused := [name for name in self.labels if name not in self.bins]):
+            raise ValueError(
+                f"labels: '{unused[0]}' needs an `under_m`, or rule \"depth\" could never give it"
+            )
         return self
 
     @model_validator(mode="after")
@@ -235,7 +247,9 @@ class Scene(Table):
         used |= {f"intervals.{number}.distance": one.distance for number, one in enumerate(self.intervals)}
         by_name = {f"objects.{name}.distance": label for name, label in self.object_labels.items()}
         for key, distance in (used | {"distance": self.distance}).items():
-            if distance is not None and (fault := self._fault_in(distance, by_name.get(key))):
+            if distance is not None and (
+                fault := fault_in(distance, self.labels, self.bins, by_name.get(key))
+            ):
                 raise ValueError(f"{key}: {fault}")
         for code in self.coded:
             if code.label not in ("none", *self.labels, *self.objects):
@@ -243,21 +257,6 @@ class Scene(Table):
         if self.rule == "zones" and not set(DISTANCES) <= set(self.labels):
             raise ValueError('rule "zones" needs the labels near, middle and far')
         return self
-
-    def _fault_in(self, distance: str | float, object_label: str | None) -> str:
-        if isinstance(distance, str):
-            is_metres = re.match(r"[\d.]", distance)
-            remedy = (
-                "Metres are a bare number, such as 0.35" if is_metres else suggestion(distance, self.labels)
-            )
-            return "" if distance in self.labels else f"no label '{distance}'. {remedy}"
-        label = object_label or self.label_at(distance)
-        if not label:
-            remedy = "no label's bin reaches that far. Add a last label without `under_m`"
-            return f"is {distance:g} m, but {remedy if self.bins else NO_BINS}"
-        if label in self.bins and not self.bins[label].holds(distance):
-            return f"is {distance:g} m, but the object is named like the label for {self.bins[label]}"
-        return ""
 
     @model_validator(mode="after")
     def _names_are_unambiguous(self) -> Self:

@@ -8,6 +8,7 @@ from gazerange.models.pin import ModelPin
 from gazerange.scenes.scene import Scene
 from gazerange.sources.appearance.source import Appearance
 from gazerange.sources.boxes import DetectedBoxes, GivenObjects
+from gazerange.sources.depth.source import EstimatedDepth, GivenDepth
 from gazerange.sources.fixed import Fixed
 from gazerange.sources.source import Source
 from gazerange.sources.zones import GivenAnchors, KeyframeAnchors, TrackedAnchors
@@ -15,7 +16,7 @@ from gazerange.sources.zones import GivenAnchors, KeyframeAnchors, TrackedAnchor
 SEGMENTERS = {"fast": "sam2.1-hiera-tiny", "paper": "sam2.1-hiera-large"}
 MATCHER = "dinov2-small"
 
-# By rule, and by method or "given" for --detections.
+# By rule, and by method or "given" for --detections or, with the `depth` rule, --depth.
 SOURCES: dict[tuple[str, str], type[Source]] = {
     ("objects", "fast"): Appearance,
     ("objects", "paper"): DetectedBoxes,
@@ -23,11 +24,13 @@ SOURCES: dict[tuple[str, str], type[Source]] = {
     ("zones", "fast"): KeyframeAnchors,
     ("zones", "paper"): TrackedAnchors,
     ("zones", "given"): GivenAnchors,
+    ("depth", "fast"): EstimatedDepth,
+    ("depth", "given"): GivenDepth,
 }
 
 
-def source_for(scene: Scene, method: Method, has_detections: bool = False) -> Source:
-    kind = Fixed if scene.rule == "fixed" else SOURCES[scene.rule, "given" if has_detections else method]
+def source_for(scene: Scene, method: Method, is_given: bool = False) -> Source:
+    kind = Fixed if scene.rule == "fixed" else SOURCES[scene.rule, "given" if is_given else method]
     return kind(scene, method)
 
 
@@ -35,6 +38,8 @@ def models_for(scene: Scene, method: Method) -> dict[str, ModelPin]:
     """The pins that labelling needs, by role, having checked that they can find the scene's objects."""
     if scene.rule == "fixed":
         return {}
+    if scene.rule == "depth":
+        return {"depth": _depth_model(scene)}
     _check_findable(scene, method)
     models = {}
     if scene.object_of_phrase:
@@ -54,6 +59,16 @@ def segmenter_for(name: str | None, method: Method) -> ModelPin:
     pin = resolve(name or SEGMENTERS[method])
     if not pin.architecture.startswith("sam2"):
         raise InputError(f"segmenter: {pin.name} is not a SAM 2 model, but a '{pin.architecture}' model")
+    return pin
+
+
+def _depth_model(scene: Scene) -> ModelPin:
+    for name in scene.object_metres:
+        if not scene.objects[name].examples:
+            raise InputError(f"objects.{name} needs `examples`, for its metres to correct the depth model")
+    pin = resolve(scene.depth_model)
+    if pin.architecture != "depth_anything":
+        raise InputError(f"depth_model: {pin.name} is not Depth Anything, but a '{pin.architecture}' model")
     return pin
 
 

@@ -33,11 +33,6 @@ class _Line(BaseModel):
     detections: list[_Found]
 
 
-def detections_file(source: Path, name: str) -> Path:
-    """`source` is one recording's file, or a folder with a file for each."""
-    return source / f"{name}.jsonl" if source.is_dir() else source
-
-
 def read_detections(path: Path, scene: Scene, frame_count: int) -> dict[int, list[Detection]]:
     """By frame, named by scene object. A frame that the file leaves out has none."""
     objects = {normalise_phrase(name): name for name in scene.objects} | scene.object_of_phrase

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
+from gazerange.arrays import Floats
 from gazerange.detections import Detection, Point
 from gazerange.inference.executor import Executor
 from gazerange.inference.request import Request
@@ -30,6 +31,7 @@ class Inputs:
     video_or_none: HashedVideo | None
     executor: Executor
     detections: Path | None = None
+    depth_m: Floats | None = None  # by frame, from --depth
 
     @property
     def video(self) -> HashedVideo:
@@ -66,6 +68,7 @@ class Prediction(NamedTuple):
     answers: pd.DataFrame  # the fields of Answer
     evidence: Callable[[Sequence[int]], list[Evidence]]  # for any frames; it may run a model
     table3: Table3 | None = None
+    depth_scale: float | None = None
 
 
 @dataclass

@@ -21,8 +21,9 @@ from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manual import manual_label, manual_labels
 from gazerange.runs.run import Run
 from gazerange.tables import has_column
+from gazerange.tables.by_frame import FRAME_INDEX, TIMESTAMP
 from gazerange.validation.coding import MISSING, answer_codes
-from gazerange.validation.references import FRAME_INDEX, TIMESTAMP, Reference
+from gazerange.validation.references import Reference
 
 log = logging.getLogger(__name__)
 

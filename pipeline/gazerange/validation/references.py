@@ -14,6 +14,7 @@ from gazerange.errors import InputError
 from gazerange.labels import DISTANCES, Labels
 from gazerange.runs.manual import SPREADSHEET_ROUNDING_NS, manual_label, manual_labels
 from gazerange.tables import Column, read_headers, read_table
+from gazerange.tables.by_frame import FRAME_INDEX, TIMESTAMP, frame_key, measured_metres
 from gazerange.times import NO_MATCH, nearest_sample
 from gazerange.validation.coding import MISSING, Coding, answer_codes, frame_coding
 
@@ -22,8 +23,6 @@ log = logging.getLogger(__name__)
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-"}
 UNASSIGNED_WORDS = {"unassigned", "unknown"}
 
-FRAME_INDEX = Column(["frame_index", "frame_idx", "frame"], "integer", required=False)
-TIMESTAMP = Column(["timestamp", "timestamp [ns]", "timestamp_ns"], "time_ns", required=False)
 FIXATION_ID = Column(["fixation_id", "fixation id"], "integer", required=False)
 DISTANCE = Column(["distance_m"], "number", required=False)
 
@@ -43,11 +42,7 @@ class Reference:
         columns = _label_columns(annotators)
         keys = {"timestamp": TIMESTAMP, "frame_index": FRAME_INDEX}
         table = read_table(path, keys | columns | {"distance_m": DISTANCE})
-        # Times come first: one recording's frames are numbered differently in each export of it.
-        key = next((key for key in keys if key in table), None)
-        if key is None:
-            raise InputError(f"{path}: no column 'timestamp' or 'frame_index' says which frame a row is for.")
-        measured_m = _measured_m(path, table)
+        key, measured_m = frame_key(path, table), measured_metres(path, table)
         is_measured = ~np.isnan(measured_m)
         if is_measured.any() and not annotators and not _has_any_of(labels, path, table):
             table["label"] = ""
@@ -108,14 +103,6 @@ def participant_of_file(path: Path) -> str | None:
     """GazeDepth's files are named like P7_indoor_labels.csv."""
     found = re.search(r"(?<![a-z0-9])p\d+(?![a-z0-9])", path.stem, re.IGNORECASE)
     return found[0].upper() if found else None
-
-
-def _measured_m(path: Path, table: pd.DataFrame) -> Floats:
-    """Depth cameras write 0 where they measured nothing."""
-    values = table.reindex(columns=["distance_m"])["distance_m"].to_numpy(np.float64)
-    if (faults := values[(values < 0) | np.isinf(values)]).size:
-        raise InputError(f"{path}: {faults[0]:g} in column 'distance_m' is not a distance. Empty that cell.")
-    return np.where(values > 0, values, np.nan)
 
 
 def _has_any_of(labels: Labels, path: Path, table: pd.DataFrame) -> bool:

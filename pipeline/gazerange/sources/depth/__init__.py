@@ -1,0 +1,1 @@
+"""The `depth` rule: labels from metres at the gaze."""
