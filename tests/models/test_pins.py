@@ -42,10 +42,10 @@ def hub(tmp_path, monkeypatch):
 
 def test_every_shipped_pin_is_complete():
     pins = read_lock(SHIPPED_LOCK)
-    assert len(pins) == 6
+    assert len(pins) == 9
     for pin in pins.values():
-        assert (len(pin.revision), len(pin.sha256)) == (40, 64)
-        assert pin.repository and pin.licence and pin.date and pin.architecture
+        assert pin.wheel or (pin.repository and len(pin.revision) == 40)
+        assert len(pin.sha256) == 64 and pin.licence and pin.date and pin.architecture
 
 
 def test_resolving_and_checking_import_no_model_library():

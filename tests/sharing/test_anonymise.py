@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
+import skimage.data
 
 import gazerange
 from gazerange.camera import Camera
@@ -87,6 +88,17 @@ def test_every_frame_is_searched_and_one_sighting_is_held_across_chunks(tmp_path
     for table in ("gaze", "fixations", "events"):
         pd.testing.assert_frame_equal(getattr(after, table), getattr(before, table))
     assert cv2.imread(str(copy.contact_sheets[0])).shape[1] > 2000
+
+
+def test_faces_and_words_each_have_their_own_detector(tmp_path, detector, caplog):
+    image = skimage.data.astronaut()[:240, 60:380].copy()
+    image[:16, :16] = (255, 0, 0)
+    original = recording_of(tmp_path / "walk", [image])
+    both = gazerange.anonymise(original, tmp_path / "out", **PHONES | {"phrases": ["face", "cell phone"]})
+    assert (both.face_detector, both.detector) == ("mediapipe-faces", "detr-resnet-50")
+    assert both.recordings["walk"].frames_with == {"face": 1, "cell phone": 1}
+    assert gazerange.anonymise(original, tmp_path / "out", **PHONES | {"phrases": "face"}).detector is None
+    assert "detr-resnet-50 is not used" in caplog.text
 
 
 def test_names_ids_audio_and_other_files_are_left_out(tmp_path, detector):
@@ -269,8 +281,8 @@ def test_one_bad_recording_does_not_stop_the_others(tmp_path, detector):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"phrases": None}, "cannot find faces or licence plates"),
-        ({"phrases": ["person", "face"]}, "cannot find 'face'"),
+        ({"phrases": None}, "cannot find licence plates"),
+        ({"phrases": ["face", "tattoo"]}, "cannot find 'tattoo'"),
         ({"phrases": []}, "No phrases"),
         ({"phrases": [" "]}, "empty"),
         ({"min_score": 1}, "between 0 and 1"),
@@ -288,7 +300,7 @@ def test_a_detector_that_cannot_be_had_writes_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.delenv("GAZERANGE_MODELS", raising=False)
-    with pytest.raises(GazerangeError, match="--detector detr-resnet-50 --phrase person"):
+    with pytest.raises(GazerangeError, match="cover only faces: --phrase face"):
         gazerange.anonymise(recording_of(tmp_path / "walk", noise(1)), tmp_path / "out")
     assert not (tmp_path / "out").exists()
 

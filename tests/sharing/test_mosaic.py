@@ -15,6 +15,10 @@ def test_a_box_is_padded_and_held_five_frames_either_side():
     assert boxes_to_cover(found[7:], 0)
 
 
+def test_a_box_beyond_the_edge_covers_nothing():
+    assert (cover(NOISE, [(10, -90, 60, -20), (-90, 10, -20, 60)]) == NOISE).all()
+
+
 @given(st.floats(-60, 310), st.floats(-60, 230), st.floats(70, 400), st.floats(70, 400))
 def test_a_box_anywhere_loses_its_detail_and_nothing_else_changes(left, top, width, height):
     covered = cover(NOISE, [(left, top, left + width, top + height)])

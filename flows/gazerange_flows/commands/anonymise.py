@@ -31,11 +31,15 @@ def command(
         ),
     ] = None,
     detector: Annotated[
-        str, typer.Option(metavar="NAME", help="A name in models.lock, or a model folder.")
+        str, typer.Option(metavar="NAME", help="For all but faces: a name in models.lock, or a model folder.")
     ] = "grounding-dino-tiny",
     min_score: Annotated[
-        float, typer.Option(metavar="SCORE", help="Cover whatever scores above this. Lower covers more.")
-    ] = 0.2,
+        float | None,
+        typer.Option(
+            metavar="SCORE",
+            help="Cover whatever scores above this. Lower covers more. Default: 0.2, faces 0.55.",
+        ),
+    ] = None,
     keep_events: Annotated[
         list[str] | None,
         typer.Option(
@@ -57,7 +61,8 @@ def command(
 ) -> None:
     """Copy recordings with faces, licence plates and phones under a mosaic."""
     from gazerange.recordings.discovery import find_recordings
-    from gazerange.sharing.anonymised_copy import anonymise, checked_search
+    from gazerange.sharing.anonymised_copy import anonymise
+    from gazerange.sharing.search import checked_search
     from gazerange_flows.flows import run_job
 
     # A mistake is reported before Prefect takes seconds to start.
@@ -90,7 +95,8 @@ def command(
             for copy in result.recordings.values()
         ]
         print_table(["Copy", "Frames", "Covered", *result.phrases], rows)
-        stdout.print(f"\nThe copies are in {result.out}")
+        used = [name for name in (result.face_detector, result.detector) if name]
+        stdout.print(f"\nSearched with {' and '.join(used)}. The copies are in {result.out}")
         if result.key:
             stdout.print(f"{result.key} says who is who, and what each event was. Keep it private.")
         stdout.print(

@@ -83,7 +83,7 @@ def _show(result: "Models", as_json: bool) -> None:
         rows = [
             (
                 name + "*" * (not model.pin.checked and model.status != "verified"),
-                (model.pin.revision or "")[:12] or "folder",
+                (model.pin.revision or "")[:12] or ("wheel" if model.pin.wheel else "folder"),
                 model.pin.licence,
                 model.pin.date,
                 model.status,

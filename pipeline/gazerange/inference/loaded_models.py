@@ -13,15 +13,16 @@ from gazerange.models.device import choose_device
 from gazerange.models.pin import ModelPin
 
 if TYPE_CHECKING:
+    from gazerange.models.blazeface import BlazeNetwork, Network
     from gazerange.models.depth_anything import DepthEstimator
     from gazerange.models.dinov2 import PatchEncoder
     from gazerange.models.sam import Segmenter
     from gazerange.models.sam_video import MaskTracker
 
-Role = Literal["detector", "segmenter", "matcher", "depth"]
+Role = Literal["detector", "face_detector", "segmenter", "matcher", "depth"]
 
 # Raise one when a change in `models` changes that model's results.
-MODEL_CODE_VERSIONS = {"detector": 1, "segmenter": 1, "matcher": 2, "depth": 1}
+MODEL_CODE_VERSIONS = {"detector": 1, "face_detector": 1, "segmenter": 1, "matcher": 2, "depth": 1}
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,13 @@ class LoadedModels:
 
     def depth_estimator(self, pictures: int) -> "DepthEstimator":
         return self._model("depth", pictures)
+
+    def face_networks(self, pictures: int) -> "dict[Network, BlazeNetwork]":
+        """Loaded afresh, which is quick and needs no torch, because threads cannot share them."""
+        from gazerange.models.blazeface import FILES, BlazeNetwork
+
+        self.statistics.model_calls["face_detector"] += pictures
+        return {network: BlazeNetwork(self.settings.pins["face_detector"], network) for network in FILES}
 
     def _model(self, role: Role, pictures: int) -> Any:
         self.statistics.model_calls[role] += pictures

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from gazerange.errors import InputError
 from gazerange.files import read_text, sha256_of
-from gazerange.models.pin import ModelPin
+from gazerange.models.pin import WEIGHTS, ModelPin
 
-WEIGHTS = "model.safetensors"
 CONFIG = "config.json"
 SETTINGS = ("*.json", "*.txt")
 
@@ -31,7 +30,7 @@ def pin_of_folder(folder: Path) -> ModelPin:
     return ModelPin(
         name=folder.name,
         architecture=architecture,
-        sha256=weights_sha256(folder),
+        sha256=weights_sha256(folder / WEIGHTS),
         licence="unknown",
         date="",
         folder=folder,
@@ -39,10 +38,10 @@ def pin_of_folder(folder: Path) -> ModelPin:
     )
 
 
-def weights_sha256(folder: Path) -> str:
+def weights_sha256(path: Path) -> str:
     """Read once in a process, unless the file changes."""
-    status = (folder / WEIGHTS).stat()
-    return _sha256(folder / WEIGHTS, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    status = path.stat()
+    return _sha256(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def settings_files(folder: Path) -> list[Path]:

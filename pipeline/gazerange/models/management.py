@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from gazerange.arguments import as_list
 from gazerange.errors import GazerangeError, InputError, explain, suggestion
 from gazerange.files import atomic_path
-from gazerange.models.folders import WEIGHTS, pin_of_folder, settings_files
+from gazerange.models.folders import pin_of_folder, settings_files
 from gazerange.models.lock import locked_pins, read_lock, user_lock, write_pin
 from gazerange.models.pin import ModelPin, fixed_revision
 from gazerange.models.weights import check_folder, download, local_folder, model_folder
@@ -58,7 +58,7 @@ def fetch(names: Names = (), to: str | Path | None = None) -> Models:
     def status(pin: ModelPin) -> ModelStatus:
         folder = model_folder(pin)
         if to is not None:
-            folder = _copy(folder, Path(to) / pin.name)
+            folder = _copy(folder, pin.weights_file, Path(to) / pin.name)
             check_folder(pin, folder)
         return ModelStatus(pin=pin, status="verified", folder=folder)
 
@@ -132,10 +132,10 @@ def _each(names: Names, status_of: Callable[[ModelPin], ModelStatus]) -> Models:
     return Models(models=statuses, user_lock=user_lock(), user_pins=[name for name in wanted if name in own])
 
 
-def _copy(folder: Path, target: Path) -> Path:
+def _copy(folder: Path, weights_file: str, target: Path) -> Path:
     from gazerange.outputs import check_output  # loads every reader, which a worker's models do not need
 
-    paths = [*settings_files(folder), folder / WEIGHTS]
+    paths = [*settings_files(folder), folder / weights_file]
     for path in paths:
         # Weights that differ may be the user's own, trained from these.
         check_output(target / path.name, partial(filecmp.cmp, path, shallow=False))

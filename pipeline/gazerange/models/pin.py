@@ -3,9 +3,11 @@
 import re
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from gazerange.paths import PortablePath
+
+WEIGHTS = "model.safetensors"
 
 
 def fixed_revision(revision: str) -> str:
@@ -18,7 +20,7 @@ class ModelPin(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     name: str
-    sha256: str  # of model.safetensors
+    sha256: str  # of `weights_file`
     licence: str
     date: str
     architecture: str = ""  # `model_type` in the model's config.json
@@ -27,6 +29,12 @@ class ModelPin(BaseModel):
     revision: Annotated[str, AfterValidator(fixed_revision)] | None = None
     folder: PortablePath | None = None  # ...or on this computer, with a hash of its settings and vocabulary
     settings_sha256: str | None = None
+    # ...or inside this file of its makers' package on PyPI
+    wheel: Annotated[str, Field(pattern=r"^\w+-[\w.]+-cp\d+-\w+-\w+\.whl$")] | None = None
+
+    @property
+    def weights_file(self) -> str:
+        return self.wheel or WEIGHTS
 
     @property
     def identity(self) -> str:
@@ -35,6 +43,6 @@ class ModelPin(BaseModel):
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:
-        if not (self.folder or (self.repository and self.revision)):
+        if not (self.folder or self.wheel or (self.repository and self.revision)):
             raise ValueError("give a `repository` with its `revision`, or a `folder`")
         return self

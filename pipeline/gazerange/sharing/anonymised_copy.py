@@ -1,5 +1,6 @@
 """`anonymise`: a copy of each recording with private things under a mosaic."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,31 +10,24 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from gazerange.arguments import as_list
-from gazerange.detections import normalise_phrase
 from gazerange.errors import GazerangeError, InputError, explain
-from gazerange.models.detectors import check_phrases
-from gazerange.models.lock import resolve
-from gazerange.models.weights import ModelUnavailable, model_folder
 from gazerange.outputs import refuse_inside_recording
 from gazerange.privacy.key import Key, check_key_file
 from gazerange.progress import Progress, silent
 from gazerange.recordings.discovery import Paths, find_recordings, open_recording
 from gazerange.runner import Runner
-from gazerange.sharing.copier import RECORD_NAME, WORK_NAME, Copier, Copy, Search
+from gazerange.sharing.copier import RECORD_NAME, WORK_NAME, Copier, Copy
 from gazerange.sharing.copy_names import CopyNames
+from gazerange.sharing.search import DEFAULT_DETECTOR, FACE_DETECTOR, checked_search
 
-DEFAULT_PHRASES = ("face", "license plate", "cell phone")
-WITH_DETR = (
-    "--detector detr-resnet-50 --phrase person --phrase car --phrase bus --phrase truck "
-    '--phrase motorcycle --phrase "cell phone"'
-)
-MIN_SCORE = 0.2  # below labelling's, since a needless mosaic costs less than a missed face
+log = logging.getLogger(__name__)
 
 
 class Anonymised(BaseModel):
     out: Path
     key: Path | None  # says what the codes stand for; None where there are none
-    detector: str
+    detector: str | None  # for every phrase but "face"
+    face_detector: str | None
     phrases: list[str]
     recordings: dict[str, Copy]  # by the original's name
     failures: dict[str, str]
@@ -44,8 +38,8 @@ def anonymise(
     out: str | Path,
     *,
     phrases: str | Sequence[str] | None = None,
-    detector: str | Path = "grounding-dino-tiny",
-    min_score: float = MIN_SCORE,
+    detector: str | Path = DEFAULT_DETECTOR,
+    min_score: float | None = None,
     keep_events: str | Sequence[str] = (),
     keep_folder_names: bool = False,
     key: str | Path | None = None,
@@ -56,15 +50,12 @@ def anonymise(
 
     Names and free-text events become codes. The file `key`, by default OUT-key.csv, says which is which.
     """
-    search, out = checked_search(phrases, str(detector), min_score), Path(out).resolve()
+    search, out = checked_search(phrases, detector, min_score), Path(out).resolve()
     originals = _originals(paths, out)
     key_path = _key_path(key, out)
-    try:
-        model_folder(search.pin)
-    except ModelUnavailable as error:
-        raise ModelUnavailable(
-            error.problem, f"Or cover whole people, vehicles and phones: {WITH_DETR}"
-        ) from error
+    if not search.detector and detector != DEFAULT_DETECTOR:
+        log.warning("%s is not used, since faces are found by %s.", detector, FACE_DETECTOR)
+    search.fetch_models()
     copies, errors = {}, {}
     (out / WORK_NAME).mkdir(parents=True, exist_ok=True)
     try:
@@ -85,27 +76,12 @@ def anonymise(
     return Anonymised(
         out=out,
         key=names.key.save(),
-        detector=search.pin.name,
+        detector=search.detector.name if search.detector else None,
+        face_detector=search.face_detector.name if search.face_detector else None,
         phrases=list(search.phrases),
         recordings=copies,
         failures={name: explain(error) for name, error in errors.items()},
     )
-
-
-def checked_search(phrases: str | Sequence[str] | None, detector: str, min_score: float) -> Search:
-    if not 0 < min_score < 1:
-        raise InputError(f"The least score must lie between 0 and 1, not {min_score}")
-    pin = resolve(detector)
-    if phrases is None and pin.architecture == "detr":
-        raise InputError(
-            f"{pin.name} cannot find faces or licence plates. "
-            f"To cover whole people, vehicles and phones: {WITH_DETR}"
-        )
-    given = as_list(DEFAULT_PHRASES if phrases is None else phrases)
-    if not given:
-        raise InputError("No phrases were given, so nothing would be covered")
-    check_phrases(pin, given)
-    return Search(pin, tuple(dict.fromkeys(map(normalise_phrase, given))), min_score)
 
 
 def _originals(paths: Paths, out: Path) -> dict[str, Path]:

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,11 +15,7 @@ from gazerange.detections import Detection
 from gazerange.errors import InputError
 from gazerange.files import replace, write_text
 from gazerange.hashing import check_unchanged
-from gazerange.inference.detection import Detect
-from gazerange.inference.executor import Executor
-from gazerange.inference.loaded_models import InferenceSettings
 from gazerange.inference.task import HashedVideo
-from gazerange.models.pin import ModelPin
 from gazerange.progress import Progress
 from gazerange.recordings.cloud_writer import VIDEO_NAME, write_cloud_tables
 from gazerange.recordings.discovery import open_recording
@@ -31,6 +26,7 @@ from gazerange.runner import Runner
 from gazerange.sharing.contact_sheets import write_contact_sheets
 from gazerange.sharing.copy_names import CopyNames
 from gazerange.sharing.mosaic import boxes_to_cover, cover
+from gazerange.sharing.search import Search
 
 RECORD_NAME = "anonymised.json"
 WORK_NAME = ".anonymising"  # boxes found so far, and the copy being written
@@ -38,19 +34,16 @@ WORK_NAME = ".anonymising"  # boxes found so far, and the copy being written
 log = logging.getLogger(__name__)
 
 
-class Search(NamedTuple):
-    pin: ModelPin
-    phrases: tuple[str, ...]
-    min_score: float
-
-
 class CopyRecord(BaseModel):
     """How a copy was made. It travels with the copy, so it holds no path or name."""
 
     original_video_sha256: str
-    detector_sha256: str
-    detector_revision: str | None
-    min_score: float
+    # Those of a detector that was not needed are None.
+    detector_sha256: str | None = None
+    detector_revision: str | None = None
+    min_score: float | None = None
+    face_detector_sha256: str | None = None
+    min_face_score: float | None = None
     frames: int
     frames_covered: int
     frames_with: dict[str, int]  # by phrase, before boxes are held
@@ -77,7 +70,10 @@ class Copier:
         video_sha256 = hashlib.sha256(hashed.sha256.replace("+", "").encode()).hexdigest()
         target = self._free_folder(self.names.folder(name, recording, video_sha256), video_sha256)
 
-        found = self._search(name, hashed)
+        def progress(things: str, share: float) -> None:
+            self.progress(f"Searching {name} for {things}", share, 1)
+
+        found = self.search.run(hashed, recording.frame_times_ns, self._cache, self.runner, progress)
         record = self._record(name, video_sha256, found)
 
         # Written aside, so that a folder in `out` is always a whole copy.
@@ -100,21 +96,6 @@ class Copier:
     @property
     def _cache(self) -> Cache:
         return Cache(self.out / WORK_NAME / "store")
-
-    def _search(self, name: str, hashed: HashedVideo) -> list[list[Detection]]:
-        """What every frame holds. Results are cached as they come, so a stopped job resumes."""
-        pin, phrases, min_score = self.search
-        frames = range(hashed.video.frame_count)
-        executor = Executor(
-            InferenceSettings({"detector": pin}),
-            self._cache,
-            self.runner,
-            on_progress=lambda share: self.progress(f"Searching {name}", share, 1),
-        )
-        requests = [
-            Detect(index, phrases, min_score, text_threshold=0, keep_doubtful=True) for index in frames
-        ]
-        return executor.results(hashed, requests)
 
     def _free_folder(self, wanted: str, video_sha256: str) -> Path:
         """Only an earlier copy of the same video may be written over."""
@@ -146,15 +127,18 @@ class Copier:
         }
         if not any(frames_with.values()):
             log.warning("%s: nothing was found, so nothing in its copy is covered.", name)
-        return CopyRecord(
+        record = CopyRecord(
             original_video_sha256=video_sha256,
-            detector_sha256=self.search.pin.sha256,
-            detector_revision=self.search.pin.revision,
-            min_score=self.search.min_score,
             frames=len(found),
             frames_covered=sum(bool(boxes_to_cover(found, index)) for index in range(len(found))),
             frames_with=frames_with,
         )
+        if pin := self.search.detector:
+            record.detector_sha256, record.detector_revision = pin.sha256, pin.revision
+            record.min_score = self.search.min_score
+        if pin := self.search.face_detector:
+            record.face_detector_sha256, record.min_face_score = pin.sha256, self.search.min_face_score
+        return record
 
     def _covered(self, name: str, video: Video, found: Sequence[Sequence[Detection]]) -> Iterator[Image]:
         for frame_index, image in video.frames(range(len(found))):

@@ -25,7 +25,7 @@ def cover(image: Image, boxes: Sequence[Box]) -> Image:
     """A copy of the picture with a mosaic over each box."""
     covered = image.copy()
     for left, top, right, bottom in boxes:
-        region = covered[max(0, int(top)) : math.ceil(bottom), max(0, int(left)) : math.ceil(right)]
+        region = covered[_pixels(top, bottom), _pixels(left, right)]
         if not region.size:
             continue
         height, width = region.shape[:2]
@@ -34,6 +34,11 @@ def cover(image: Image, boxes: Sequence[Box]) -> Image:
         cells = cv2.resize(region, grid, interpolation=cv2.INTER_AREA)
         region[:] = cv2.resize(cells, (width, height), interpolation=cv2.INTER_NEAREST)
     return covered
+
+
+def _pixels(start_px: float, end_px: float) -> slice:
+    """A negative bound would count from the picture's far side."""
+    return slice(max(0, int(start_px)), max(0, math.ceil(end_px)))
 
 
 def _padded(box: Box) -> Box:
