@@ -1,5 +1,6 @@
 """The `gazerange` command."""
 
+import gc
 import logging
 import sys
 from importlib import import_module
@@ -12,6 +13,9 @@ from gazerange.errors import GazerangeError, explain
 from gazerange_flows.terminal import MessageHandler, escape_unencodable_output, fail
 
 log = logging.getLogger("gazerange")
+
+# Importing torch and transformers makes a million lasting objects, which Python would search over and over.
+GC_THRESHOLD = 100_000
 
 COMMANDS = [
     "demo",
@@ -90,6 +94,7 @@ def _add_to_subcommands(group: Any, option: Any) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(GC_THRESHOLD)
     escape_unencodable_output()
     log.addHandler(MessageHandler())
     log.setLevel(logging.INFO)
