@@ -43,7 +43,6 @@ def _masked(runs: Path, quick: bool) -> Iterator[list[str]]:
 
 
 def _window(runs: Path) -> None:
-    """The speed benchmark runs `paper` on these."""
     window = SAMPLES / "window"
 
     def row(name: str) -> list[str]:

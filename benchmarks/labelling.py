@@ -1,5 +1,6 @@
 """Labelling through the command, as users do, and scoring the result."""
 
+import os
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ import pandas as pd
 from benchmarks.measure import COMMAND, seconds
 from gazerange.runs.manifest import RecordingEntry
 from gazerange.runs.run import Run
+
+SOURCE_ROOTS = ("pipeline", "flows", "annotation_tool")
 
 
 @dataclass(frozen=True)
@@ -42,17 +45,27 @@ class Labelled:
 
 
 def label(recording: Path, scene: Path, out: Path, *options: object, afresh: bool = True) -> Labelled:
+    command_s = time_label(recording, scene, out, *options, afresh=afresh)
+    return Labelled(Run.open(out), command_s)
+
+
+def time_label(
+    recording: Path, scene: Path, out: Path, *options: object, afresh: bool = True, source: Path | None = None
+) -> float:
+    """`source` is another checkout, whose code the command then runs."""
     if afresh:
         shutil.rmtree(out, ignore_errors=True)
     arguments = [COMMAND, "label", recording, "--scene", scene, "--out", out, *options]
+    environment = dict(os.environ)
+    if source:
+        environment["PYTHONPATH"] = os.pathsep.join(str(source / root) for root in SOURCE_ROOTS)
 
     def run() -> None:
-        done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True)
+        done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True, env=environment)
         if done.returncode:
             raise SystemExit(done.stderr)
 
-    command_s = seconds(run)
-    return Labelled(Run.open(out), command_s)
+    return seconds(run)
 
 
 def share(right: int, scored: int) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
+from gazerange.arguments import as_list
 from gazerange.errors import InputError
 from gazerange.labelling.preview import Previewer
 from gazerange.models.detectors import DETECTOR_ARCHITECTURES
@@ -52,6 +53,7 @@ def teach(
     identity = job_id(file.path, *(one.path for one in recordings.values()))
     offer = Offer(
         scene_file=file.path,
+        paths=as_list(paths),
         frame_counts={name: len(recording.frame_times_ns) for name, recording in recordings.items()},
         detectors=[name for name, pin in locked_pins().items() if pin.architecture in DETECTOR_ARCHITECTURES],
     )
@@ -64,6 +66,7 @@ def teach(
     draft = file.draft()
     return Taught(
         scene_file=file.path,
+        paths=as_list(paths),
         objects=len(draft.objects),
         examples=len(draft.examples),
         codes=_code_count(file),

@@ -69,7 +69,7 @@ def command(
     from gazerange.scenes.loading import load_scene
     from gazerange_flows.flows import run_job
 
-    # A mistake is reported before Prefect takes seconds to start.
+    # A mistake is reported before any workers are started.
     load_scene(scene)
     named = find_recordings(paths).values()
     with progress_bar() as progress:

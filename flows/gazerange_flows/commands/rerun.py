@@ -27,7 +27,7 @@ def command(
     """Infer a run afresh with its recorded models, and report any difference."""
     from gazerange_flows.flows import run_job
 
-    gazerange.Run.open(run)  # a mistake is reported before Prefect takes seconds to start
+    gazerange.Run.open(run)  # a mistake is reported before any workers are started
     with progress_bar() as progress:
         repeat = run_job(
             "rerun",
