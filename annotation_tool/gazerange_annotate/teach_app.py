@@ -22,7 +22,7 @@ def teach_app(offer: Offer, file: SceneFile, footage: Footage, previewer: Previe
     app.include_router(_marking(footage, previewer))
     app.include_router(editing_routes(file, footage), prefix="/scene")
     app.include_router(preview_routes(file, footage, previewer), prefix="/preview")
-    command = label_command(offer.paths or [one.path for one in footage.recordings.values()], file.path)
+    command = label_command(offer.paths, file.path)
 
     @app.get("/scene/next-step")
     def next_step() -> NextStep:

@@ -16,7 +16,7 @@ class Offer(BaseModel):
     scene_file: Path
     frame_counts: dict[str, int]  # by recording
     detectors: list[str]
-    paths: list[Path] = []  # as the user gave them; without them, the `label` command names each recording
+    paths: list[Path]  # as the user gave them
 
 
 class SceneView(BaseModel):

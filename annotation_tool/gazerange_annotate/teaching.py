@@ -66,7 +66,6 @@ def teach(
     draft = file.draft()
     return Taught(
         scene_file=file.path,
-        paths=as_list(paths),
         objects=len(draft.objects),
         examples=len(draft.examples),
         codes=_code_count(file),
