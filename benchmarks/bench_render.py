@@ -16,23 +16,26 @@ from gazerange.synthetic.script import Kind
 
 
 def main(work: Path, quick: bool) -> None:
-    kinds: list[Kind] = ["objects", "zones"]
-    headers = ["Rule", "Frames", "Bare, ms a frame", "`render`, ms a frame", "Ratio", "Ratio of CPU time"]
-    print_table(headers, (_row(work, kind, 5 if quick else 30) for kind in kinds))
+    cases: list[tuple[Kind, bool]] = [("objects", False), ("zones", False), ("objects", True)]
+    headers = ["Scene", "Frames", "Bare, ms a frame", "`render`, ms a frame", "Ratio", "Ratio of CPU time"]
+    print_table(headers, (_row(work, *case, 5 if quick else 30) for case in cases))
 
 
-def _row(work: Path, kind: Kind, seconds: int) -> list[object]:
+def _row(work: Path, kind: Kind, by_examples: bool, seconds: int) -> list[object]:
+    """By examples, the first rendering also runs the model that outlines the objects."""
     made = Generated(work / "render" / kind)
     if not made.truth.exists():
         generate_recording(made.path, kind, seconds=seconds, seed=0, detections=True)
     with tempfile.TemporaryDirectory() as scratch:
-        run = gazerange.label(made.path, made.words, Path(scratch, "run"), detections=made.detections)
-        gazerange.render(run, frames=[0])  # leaves imports out of the timing
+        scene, detections = (made.examples, None) if by_examples else (made.words, made.detections)
+        run = gazerange.label(made.path, scene, Path(scratch, "run"), detections=detections)
+        gazerange.render(run, frames=[0])  # leaves imports and loading the model out of the timing
         bare_s, bare_cpu_s = _timed(lambda: _transcode(made.path / VIDEO_NAME, Path(scratch, "bare.mp4")))
         render_s, render_cpu_s = _timed(lambda: gazerange.render(run))
     frames = run.entry(kind).frames
     times = [f"{1000 * total_s / frames:.1f}" for total_s in (bare_s, render_s)]
-    return [kind, frames, *times, f"{render_s / bare_s:.2f}", f"{render_cpu_s / bare_cpu_s:.2f}"]
+    name = f"{kind}, {'by examples' if by_examples else 'given detections'}"
+    return [name, frames, *times, f"{render_s / bare_s:.2f}", f"{render_cpu_s / bare_cpu_s:.2f}"]
 
 
 def _timed(work: Callable[[], object]) -> tuple[float, float]:

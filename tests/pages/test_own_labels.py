@@ -1,8 +1,9 @@
-"""A scene with labels of its own, through every command that comes after `label`."""
+"""A scene with labels of its own, through every command."""
 
 import numpy as np
 import pandas as pd
 import pytest
+import skimage.data
 import tomlkit
 from PIL import Image
 from playwright.sync_api import expect
@@ -11,7 +12,7 @@ import gazerange
 from gazerange.runs.manual import manual_path
 from gazerange.scenes.loading import load_scene
 from gazerange.synthetic.eye_study import planted_wearers, write_task
-from pages.driving import labels_in, press, serving, wait_until_saved
+from pages.driving import labels_in, press, serving, wait_for_picture, wait_until_saved
 from support import gazerange_command, make_recording
 
 # Each of the last four is special to something: a page, a spreadsheet, a table's reader or a chart.
@@ -46,7 +47,72 @@ def type_labels(run, *cells):
     pd.DataFrame({"fixation_id": range(1, len(cells) + 1), "label": cells}).to_csv(path, index=False)
 
 
-def test_five_labels_from_annotate_to_the_report(tmp_path, new_page):
+def looks_at_photographs(folder, order):
+    """Five photographs in a row, and a fixation of two frames on each, from the left."""
+    names = ["chelsea", "coffee", "rocket", "astronaut", "immunohistochemistry"]
+    picture = np.hstack([getattr(skimage.data, names[number])()[50:274:2, 150:374:2] for number in order])
+    gaze = [(56 + 112 * place, 56) for place in range(5) for _ in range(2)]
+    spans = [(first, first + 1) for first in range(0, 10, 2)]
+    return make_recording(folder, gaze, images=[picture] * 10, fixations=spans)
+
+
+def code_photographs(page, order):
+    for _ in order:
+        wait_for_picture(page)
+        frame_index = int(page.inner_text("#where").split()[-1])
+        page.keyboard.press(str(order[frame_index // 2] + 1))
+    wait_until_saved(page)
+
+
+def test_five_labels_from_teach_to_render(tmp_path, new_page):
+    scene, order = tmp_path / "lab.toml", [3, 0, 4, 2, 1]
+
+    def teach(url):
+        page = new_page(url)
+        page.get_by_role("button", name="Use your own labels").click()
+        for number, name in enumerate(LABELS, 1):
+            page.get_by_label(f"Name {number}").fill(name)
+        page.get_by_label("Meaning 1").fill(MEANING)
+        page.keyboard.press("Enter")
+        expect(page.locator("#keys .label")).to_have_text([*LABELS, "none", "skip"])
+        code_photographs(page, range(5))
+        page.close()
+        raise KeyboardInterrupt
+
+    def annotate(url):
+        page = new_page(url)
+        expect(page.locator("#keys button").first).to_contain_text(MEANING)
+        code_photographs(page, order)
+        raise KeyboardInterrupt
+
+    gazerange.teach(looks_at_photographs(tmp_path / "p1", range(5)), scene, browser=False, announce=teach)
+    run = gazerange.label(looks_at_photographs(tmp_path / "p2", order), scene, tmp_path / "run")
+    gazerange.annotate(run, "ann", browser=False, announce=annotate)
+    confusion = gazerange.validate(run).summary.majority.pooled.confusion
+    assert [confusion[label][label] for label in LABELS] == [2] * 5
+
+    page = new_page(gazerange.report(run).path.as_uri())
+    shares = page.locator("table").first
+    assert shares.locator("th").all_inner_texts()[-6:] == [*LABELS, "unassigned"]
+    assert [cell.split()[0] for cell in shares.locator("td").all_inner_texts()[-6:-1]] == ["20.0%"] * 5
+
+    stills = gazerange.render(run, stills=5).recordings["p2"].files
+    colours = np.array([Image.open(path).getpixel((2, 2)) for path in stills])
+    expected = np.array([(230, 159, 0), (0, 158, 115), (86, 180, 233), (240, 228, 66), (204, 121, 167)])
+    assert abs(colours - expected[order]).max() < 30
+
+
+def test_eight_labels_each_have_a_key_and_a_shape(tmp_path, new_page):
+    gazerange.annotate(labelled(tmp_path, list("abcdefgh")), "ann", pack=tmp_path / "pack")
+    page = new_page((tmp_path / "pack" / "index.html").as_uri())
+    expect(page.locator("#keys kbd")).to_have_text(list("1234567890"))
+    shapes = page.locator("#keys .label").evaluate_all(
+        "labels => labels.map((label) => getComputedStyle(label, '::before').content)"
+    )
+    assert len(set(shapes)) == 10
+
+
+def test_five_labels_through_packs_two_coders_and_the_analysis(tmp_path, new_page):
     run = labelled(tmp_path)
     with serving("annotate", run.folder, "--annotator", "ann") as server:
         page = new_page(server.url)
@@ -86,12 +152,6 @@ def test_five_labels_from_annotate_to_the_report(tmp_path, new_page):
     assert page.locator("table").first.locator("th").all_inner_texts()[-6:] == [*LABELS, "unassigned"]
     expect(page.locator(".legend")).to_contain_text("하늘 (#5)")
     expect(page.locator("body")).to_contain_text(MEANING)
-
-    gazerange.render(run, frames=[5, 15, 25, 35, 45])
-    stills = sorted((run.folder / "p1" / "stills").iterdir())
-    colours = np.array([Image.open(path).getpixel((2, 2)) for path in stills])
-    expected = [(230, 159, 0), (0, 158, 115), (86, 180, 233), (240, 228, 66), (204, 121, 167)]
-    assert abs(colours - expected).max() < 30
 
 
 def test_a_reviewer_corrects_with_the_scenes_labels(tmp_path, new_page):
