@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gazerange.arrays import Image
+from gazerange.arrays import Bools, Image, Ints
 from gazerange.detections import Detection
 from gazerange.outlines import fill, transformed
 
@@ -52,20 +52,26 @@ class Pen:
         self._take(left, bottom - height, left + width, bottom)
 
     def tag_area(self, text: str, area: Detection, colour: Colour, or_beside: bool) -> None:
-        """Within the area's top left, if there is room; else, with `or_beside`, at the nearest free place."""
+        """Within the area's top left, if there is room; else, with `or_beside`, nearby and with a pointer."""
+        size_px = np.array(self._tag_size_px(text, 1))
+        if not or_beside and (np.subtract(area.box[2:], area.box[:2]) < size_px).any():
+            return
         rows, columns = self._is_free.shape
         inside = fill([transformed(area, np.eye(2, 3) / self._cell_px)], (columns, rows))
-        width_px, height_px = self._tag_size_px(text, 1)
-        shape = np.ones([math.ceil(side / self._cell_px) + 1 for side in (height_px, width_px)], np.uint8)
-        for allowed in [inside, self._is_free] if or_beside and inside.any() else [inside]:
-            room = cv2.erode((allowed & self._is_free).view(np.uint8), shape, anchor=(0, 0), borderValue=0)
-            tops, lefts = np.nonzero(room)
-            if len(tops):
-                cells = np.argwhere(inside)
-                top, left = cells[cells.sum(axis=1).argmin()]
-                best = np.hypot(tops + len(shape) - top, lefts - left).argmin()
-                self.tag(text, (lefts[best] * self._cell_px, tops[best] * self._cell_px + height_px), colour)
-                return
+        if len(within_px := self._places_px(size_px, inside)):
+            self.tag(text, within_px[within_px.sum(axis=1).argmin()], colour)
+        elif or_beside and inside.any() and len(free_px := self._places_px(size_px, self._is_free)):
+            points_px = np.argwhere(inside)[:, ::-1] * self._cell_px
+            target_px = _nearest(points_px, points_px.mean(axis=0))
+            place_px = _nearest(free_px, points_px[0])
+            self.line([place_px + size_px * (0.5, -0.5), target_px], colour)
+            self.tag(text, place_px, colour)
+
+    def _places_px(self, size_px: Ints, allowed: Bools) -> Ints:
+        """The bottom left corners at which a tag would cover only cells that are allowed and free."""
+        cells = np.ones(size_px[::-1] // self._cell_px + 2, np.uint8)
+        fits = cv2.erode((allowed & self._is_free).view(np.uint8), cells, anchor=(0, 0), borderValue=0)
+        return np.argwhere(fits)[:, ::-1] * self._cell_px + (0, size_px[1])
 
     def _tag_size_px(self, text: str, size: float) -> tuple[int, int]:
         (width, height), _ = cv2.getTextSize(text, FONT, size * self.scale, self.px(2 * size))
@@ -75,3 +81,7 @@ class Pen:
     def _take(self, *box_px: int) -> None:
         left, top, right, bottom = (max(0, edge // self._cell_px) for edge in box_px)
         self._is_free[top : bottom + 1, left : right + 1] = False
+
+
+def _nearest(points_px: Ints, to_px: ArrayLike) -> Ints:
+    return points_px[np.linalg.norm(np.subtract(points_px, to_px), axis=1).argmin()]

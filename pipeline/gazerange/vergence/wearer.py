@@ -36,7 +36,7 @@ class WearerVergence:
         return cls(
             frames,
             frames["vergence_deg"].to_numpy(float),
-            groups.ngroup().fillna(NO_MATCH).to_numpy(np.int64),
+            np.asarray(groups.ngroup().fillna(NO_MATCH), np.int64),
             fixations.reset_index(),
         )
 
