@@ -73,4 +73,4 @@ def _tiles(size_px: tuple[int, int], side: float) -> list[Crop]:
         steps = math.ceil((length_px - 2 * first_px) / ((1 - OVERLAP) * side_px))
         return np.linspace(first_px, length_px - first_px, steps + 1).tolist()
 
-    return [Crop(centre_px, side_px) for centre_px in product(*map(centres_px, size_px))]
+    return [Crop((x_px, y_px), side_px) for x_px, y_px in product(*map(centres_px, size_px))]

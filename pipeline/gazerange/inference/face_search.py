@@ -36,6 +36,8 @@ class Face(NamedTuple):
 
     def is_same(self, other: "Face") -> bool:
         apart_px = np.abs(np.subtract(self.centre_px, other.centre_px)).max()
+        if self.look.network == "pose" and other.score > SURE_SCORE:  # its size is only a guess
+            return bool(apart_px < min(self.side_px / 2, other.side_px) and self.side_px < 3 * other.side_px)
         return bool(apart_px < other.side_px / 3 and 2 / 3 < self.side_px / other.side_px < 4 / 3)
 
 
@@ -47,7 +49,8 @@ class FaceSearch:
     def faces(self, looks: Sequence[Look]) -> list[Face]:
         proposals = [face for look in looks for face in self._proposed(look, PROPOSAL_SHARE * self.min_score)]
         faces: list[Face] = []
-        for face in sorted(proposals, key=lambda face: -face.score):
+        # The pose network is the slowest and places faces least well, so it only adds to the others.
+        for face in sorted(proposals, key=lambda face: (face.look.network == "pose", -face.score)):
             if not any(map(face.is_same, faces)) and self._is_kept(face):
                 faces.append(face)
         return faces

@@ -1,8 +1,12 @@
 """The request for the faces in a stretch of video."""
 
+import os
+import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, repeat
 
 import av
 import numpy as np
@@ -22,6 +26,7 @@ from gazerange.times import NS_PER_S
 FACE = "face"
 KEYFRAME_STEP_S = 0.25
 LONG_SIDE_PX = 576  # at which the closest crops have the face network's own size
+MAX_THREADS = 4
 HEAD_SCALE = 1.25  # the networks' boxes end at the eyebrows and the cheeks
 
 
@@ -66,22 +71,25 @@ class FindFaces(Request[list[list[Detection]]]):
         return Picture(np.ascontiguousarray(upright), size_px)
 
     def compute(self, prepared: list[Picture], models: LoadedModels) -> list[list[Detection]]:
-        networks = models.face_networks(len(prepared))
+        networks_of = cache(lambda thread: models.face_networks())
         height, width = prepared[0].image.shape[:2]
         size_px = width, height
         every_look = [Look("full range", crop) for crop in face_crops(size_px)]
         every_look.append(Look("pose", pose_crop(size_px)))
 
         def search(number: int, looks: Sequence[Look]) -> list[Face]:
+            networks = networks_of(threading.get_ident())
             return FaceSearch(prepared[number].image, networks, self.min_score).faces(looks)
 
         keyframes = [*range(0, len(prepared) - 1, self.keyframe_step), len(prepared) - 1]
-        found = {number: search(number, every_look) for number in keyframes}
-        for before, after in pairwise(keyframes):
-            looks = [Look("full range", whole_crop(size_px))]
-            looks += [face.look for face in found[before] + found[after]]
-            for number in range(before + 1, after):
-                found[number] = search(number, list(dict.fromkeys(looks)))
+        with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as threads:
+            found = dict(zip(keyframes, threads.map(search, keyframes, repeat(every_look)), strict=True))
+            between = {}
+            for before, after in pairwise(keyframes):
+                looks = [Look("full range", whole_crop(size_px))]
+                looks += [face.look for face in found[before] + found[after]]
+                between |= dict.fromkeys(range(before + 1, after), tuple(dict.fromkeys(looks)))
+            found.update(zip(between, threads.map(search, between, between.values()), strict=True))
         return [
             [self._detection(face, picture) for face in found[number]]
             for number, picture in enumerate(prepared)

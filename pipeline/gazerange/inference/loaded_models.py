@@ -82,11 +82,10 @@ class LoadedModels:
     def depth_estimator(self, pictures: int) -> "DepthEstimator":
         return self._model("depth", pictures)
 
-    def face_networks(self, pictures: int) -> "dict[Network, BlazeNetwork]":
+    def face_networks(self) -> "dict[Network, BlazeNetwork]":
         """Loaded afresh, which is quick and needs no torch, because threads cannot share them."""
         from gazerange.models.blazeface import FILES, BlazeNetwork
 
-        self.statistics.model_calls["face_detector"] += pictures
         return {network: BlazeNetwork(self.settings.pins["face_detector"], network) for network in FILES}
 
     def _model(self, role: Role, pictures: int) -> Any:

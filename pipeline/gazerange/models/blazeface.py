@@ -31,7 +31,7 @@ FACE_SHARES_OF_BOX: dict[Network, float] = {"full range": 1.0, "short range": 1.
 class BlazeNetwork:
     def __init__(self, pin: ModelPin, network: Network) -> None:
         with ZipFile(model_folder(pin) / pin.weights_file) as wheel:
-            # One thread: the networks are too small to share out, and decoding runs beside them.
+            # One thread: the networks are too small to share out, so frames are shared out instead.
             self.interpreter = Interpreter(model_content=wheel.read(FILES[network]), num_threads=1)
         self.interpreter.allocate_tensors()
         [self.input] = self.interpreter.get_input_details()
