@@ -12,10 +12,10 @@ import pandas as pd
 from benchmarks.conditions_study import code_truly, write_study
 from benchmarks.measure import COMMAND, print_table, seconds
 from benchmarks.planted_bias import Study, simulate
+from gazerange.runs.sample import shared_sample
 from gazerange.summaries.conditions import Conditions
 from gazerange.summaries.run_summary import RunSummary
 from gazerange.summaries.settings import Settings
-from gazerange_annotate.sample import shared_sample
 
 STUDIES = {
     "480 codes from 12 participants": Study(),

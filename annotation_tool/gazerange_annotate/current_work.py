@@ -9,10 +9,10 @@ from functools import cached_property
 from gazerange.progress import Progress, silent
 from gazerange.runs.layout import MANIFEST_NAME
 from gazerange.runs.run import Run
+from gazerange.runs.sample import SAMPLE_NAME
 from gazerange_annotate.choices import Choice, ChoiceFiles
 from gazerange_annotate.hints import INSTRUCTIONS_NAME
 from gazerange_annotate.pictures import PictureCache
-from gazerange_annotate.sample import SAMPLE_NAME
 from gazerange_annotate.worklist import Worklist
 
 

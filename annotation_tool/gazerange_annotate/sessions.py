@@ -12,12 +12,12 @@ from gazerange.runs.corrections import CORRECTIONS_FOLDER, corrections_path
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manual import check_annotator_name, manual_path
 from gazerange.runs.run import Run
+from gazerange.runs.sample import shared_sample
 from gazerange_annotate.choices import ChoiceFiles, Outcome
 from gazerange_annotate.coding_app import add_learning, coding_app
 from gazerange_annotate.current_work import Session, Work
 from gazerange_annotate.hints import keep_instructions
 from gazerange_annotate.pack import check_pack_folder, read_returned, write_pack
-from gazerange_annotate.sample import shared_sample
 from gazerange_annotate.server import Announce, serve
 from gazerange_annotate.table_writer import background_table_writer
 from gazerange_annotate.worklist import Worklist, annotation_worklist, review_worklist

@@ -14,10 +14,10 @@ from gazerange.progress import Progress
 from gazerange.recordings.video import Video
 from gazerange.runs.review_codes import why_it_cannot_learn
 from gazerange.runs.run import Run
+from gazerange.runs.sample import Sample
 from gazerange.times import NS_PER_MS
 from gazerange_annotate.hints import hints, instructions_of, question
 from gazerange_annotate.next_step import quoted
-from gazerange_annotate.sample import Sample
 from gazerange_annotate.server import job_id
 
 MAX_FIXATIONS = 200_000

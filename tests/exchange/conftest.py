@@ -23,7 +23,7 @@ def study(tmp_path_factory):
     )
     for name, auto in (("walk", AUTO), ("P02", AUTO[::-1])):
         objects = ["mum" if label == "face" else "" for label in auto]
-        frames = run.frame_labels(name).assign(auto=auto, final=auto, object=objects)
+        frames = run.frame_labels(name).assign(auto=auto, final=auto, object=objects, final_object=objects)
         run.write_tables(name, frames, run.fixation_labels(name))
     return folder
 

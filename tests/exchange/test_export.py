@@ -33,7 +33,7 @@ def test_an_export_comes_back_through_validate(run, to, file):
 
 def test_corrections_are_exported_without_the_object_that_misled(run):
     frames = run.frame_labels("walk")
-    frames.loc[:2, "final"] = "=hands"
+    frames.loc[:2, ["final", "final_object"]] = "=hands", ""
     run.write_tables("walk", frames, run.fixation_labels("walk"))
     document = pympi.Eaf(
         str(gazerange.export(run, "elan").folder / "walk.eaf"), suppress_version_warning=True

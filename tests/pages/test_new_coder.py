@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import gazerange
 from gazerange.runs.manual import manual_path, write_fixation_choices
-from gazerange_annotate.sample import shared_sample
+from gazerange.runs.sample import shared_sample
 from pages.driving import labels_in, press, serving, wait_for_picture, wait_until_saved
 from support import make_recording
 

@@ -6,11 +6,11 @@ import pytest
 import gazerange
 from gazerange import InputError
 from gazerange.progress import silent
+from gazerange.runs.sample import draw_sample, shared_sample
 from gazerange.scenes.loading import load_scene
 from gazerange.scenes.scene import Scene
 from gazerange_annotate.hints import hints
 from gazerange_annotate.pictures import PictureCache, pictures_of
-from gazerange_annotate.sample import draw_sample, shared_sample
 from gazerange_annotate.worklist import annotation_worklist
 from pages.driving import labelled_run, labels_in
 

@@ -96,7 +96,7 @@ def test_validation_gives_coders_alpha_and_accuracy_with_its_interval(tmp_path):
     validation = gazerange.validate(run)
     text = paragraph(run, [validation])
     assert "3 coders labelled 10 fixations" in text and "prediction-powered inference" in text
-    assert "majority of 3 coders on 90.0% of 20 frames from 1 participant (95% bootstrap interval " in text
+    assert "majority of 3 coders on 90.0% of 20 frames from 1 participant (95% interval " in text
     assert f"alpha among the coders was {validation.summary.alpha.mean:.2f}." in text
 
 

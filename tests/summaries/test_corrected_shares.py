@@ -10,9 +10,9 @@ from benchmarks.conditions_study import code_truly, write_study
 from benchmarks.planted_bias import Study, simulate
 from gazerange.runs.corrections import apply_corrections, corrections_path
 from gazerange.runs.run import Run
+from gazerange.runs.sample import draw_sample, shared_sample
 from gazerange.scenes.scene import Code
 from gazerange.summaries import study
-from gazerange_annotate.sample import draw_sample, shared_sample
 
 LABELS = ["near", "middle", "far", ""]
 

@@ -14,7 +14,7 @@ from gazerange.errors import InputError
 from gazerange.exchange.intervals import tracker_intervals_ns
 from gazerange.reports.names import Names
 from gazerange.runs.run import Run
-from gazerange.tables.columns import FORMULA_START
+from gazerange.tables import as_plain_text
 from gazerange.times import NS_PER_S
 
 BIDS_VERSION = "1.10.1"
@@ -36,7 +36,7 @@ def bids_files(run: Run, out: Path, names: Names) -> Iterator[tuple[Path, str]]:
             {
                 "onset": (intervals["start"] - frames["timestamp"].min()) / NS_PER_S,
                 "duration": (intervals["stop"] - intervals["start"]) / NS_PER_S,
-                "trial_type": intervals["value"].map(_as_text),
+                "trial_type": intervals["value"].map(as_plain_text),
             }
         )
         yield path, events.to_csv(sep="\t", index=False, float_format="%.6f", lineterminator="\n")
@@ -80,7 +80,7 @@ def _task(run: Run, name: str, names: Names) -> str:
 
 def _sidecar(run: Run, name: str, names: Names) -> dict[str, object]:
     levels = {
-        _as_text(label): names.scene_text(settings.meaning) or f"The gaze was labelled {label}."
+        as_plain_text(label): names.scene_text(settings.meaning) or f"The gaze was labelled {label}."
         for label, settings in run.manifest.scene.labels.items()
     }
     return {
@@ -97,11 +97,6 @@ def _sidecar(run: Run, name: str, names: Names) -> dict[str, object]:
 
 def _alphanumeric(text: str) -> str:
     return re.sub("[^A-Za-z0-9]", "", unidecode(text))
-
-
-def _as_text(label: str) -> str:
-    """So that a spreadsheet does not run it as a formula."""
-    return re.sub(f"^({FORMULA_START})", r"'\1", label)
 
 
 def _json(content: object) -> str:

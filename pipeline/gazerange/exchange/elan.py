@@ -37,9 +37,13 @@ def elan_files(run: Run, out: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _document(run: Run, name: str, out: Path) -> Element:
-    playback, frames = Playback.of(run, name), run.frame_labels(name, "auto", "final", "object")
-    # Where a reviewer changed the label, the object that gave the old one was wrong too.
-    frames["object"] = frames["object"].where(frames["final"] == frames["auto"], "")
+    playback, frames = (
+        Playback.of(run, name),
+        run.frame_labels(name, "auto", "final", "object", "final_object"),
+    )
+    # Format 1 has no final_object. There, an object does not outlast the label that it gave.
+    uncorrected = frames["object"].where(frames["final"] == frames["auto"], "")
+    frames["object"] = frames["final_object"].astype("str").fillna(uncorrected)
     date = datetime.fromisoformat(run.manifest.created).isoformat()
     document = Element(
         "ANNOTATION_DOCUMENT", SCHEMA, AUTHOR="gazerange", DATE=date, FORMAT="3.0", VERSION="3.0"

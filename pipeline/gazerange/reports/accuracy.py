@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from scipy.special import betaincinv
-
 from gazerange.display import counted, decimal, percent
 from gazerange.validation.results import Validation
+from gazerange.validation.scores import clopper_pearson
 
 
 def accuracy_sentences(validation: Validation) -> Iterator[str]:
@@ -57,10 +56,8 @@ def _interval(validation: Validation) -> str:
     score = (groups[0].majority if len(groups) == 1 else validation.summary.majority.pooled).including_none
     low, high = score.accuracy_interval or (0, 0)
     if low < high:
-        return f"95% bootstrap interval {percent(low)} to {percent(high)}"
+        return f"95% interval {percent(low)} to {percent(high)}"
     # Frames are not independent, so the count is of what people judged: fixations, as a rule.
     units = max(sum(group.resampled_units for group in groups), 1)
-    right = units * score.correct / score.frames
-    low = betaincinv(right, units - right + 1, 0.025) if right else 0
-    high = betaincinv(right + 1, units - right, 0.975) if right < units else 1
+    low, high = clopper_pearson(score.correct / score.frames, units)
     return f"95% binomial interval {percent(low)} to {percent(high)}"

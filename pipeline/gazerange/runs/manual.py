@@ -16,8 +16,7 @@ from gazerange.errors import InputError
 from gazerange.labels import Labels, are_distances, plain_word
 from gazerange.recordings.names import comparable
 from gazerange.runs.run import Run
-from gazerange.tables import Column, read_arrays, update_rows, write_table
-from gazerange.tables.columns import FORMULA_START
+from gazerange.tables import Column, as_plain_text, read_arrays, update_rows, write_table
 from gazerange.times import NS_PER_MS
 
 MANUAL_FOLDER = "manual"
@@ -144,8 +143,8 @@ def write_fixation_choices(
         table = table.append_column(header, pa.array(cells, pa.string()))
     if not path.exists():
         return write_table(path, table.to_pandas())
-    for header in ("label", *further):  # so that a spreadsheet runs no label as a formula
-        text = pc.replace_substring_regex(table[header], f"^({FORMULA_START})", r"'\1")
+    for header, words in {"label": list(choices.values()), **further}.items():
+        text = pa.array(list(map(as_plain_text, words)), pa.string())
         table = table.set_column(table.column_names.index(header), header, text)
     columns = CHOICE_COLUMNS | {header: Column([header], "text", required=False) for header in further}
     try:

@@ -1,7 +1,6 @@
 """The table of codes: fixations that a person labelled, to learn from."""
 
 import math
-import re
 import uuid
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -17,8 +16,7 @@ from gazerange.outputs import refuse_inside_recording
 from gazerange.paths import relative_path
 from gazerange.scenes.editing import SceneFile
 from gazerange.scenes.scene import Code, Scene
-from gazerange.tables import Column, line_number, read_table, update_rows
-from gazerange.tables.columns import FORMULA_START
+from gazerange.tables import Column, as_plain_text, line_number, read_table, update_rows
 from gazerange.tables.reading import layout_of
 
 MAX_CODES = 20_000
@@ -153,13 +151,13 @@ def _append(path: Path, codes: Sequence[Code], notes: Mapping[str, str]) -> None
     notes = {**notes, "coded_at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {uuid.uuid4().hex[:8]}"}
     rows = [
         {
-            "recording": _as_text(relative_path(code.recording, path.parent).as_posix()),
+            "recording": as_plain_text(relative_path(code.recording, path.parent).as_posix()),
             "frame": str(code.frame),
             "x": str(round(code.x, 2)).replace(".", decimal_mark),
             "y": str(round(code.y, 2)).replace(".", decimal_mark),
-            "label": _as_text(code.label),
+            "label": as_plain_text(code.label),
         }
-        | {header: _as_text(cell) for header, cell in notes.items()}
+        | {header: as_plain_text(cell) for header, cell in notes.items()}
         for code in codes
     ]
     columns = COLUMNS | {header: Column([header], "text", required=False) for header in notes}
@@ -167,8 +165,3 @@ def _append(path: Path, codes: Sequence[Code], notes: Mapping[str, str]) -> None
         update_rows(path, columns, "coded_at", pa.Table.from_pylist(rows))
     except UnicodeEncodeError:
         raise InputError(f"{path}: cannot hold these letters. Save it again as 'CSV UTF-8'.") from None
-
-
-def _as_text(cell: str) -> str:
-    """So that a spreadsheet does not run it as a formula."""
-    return f"'{cell}" if re.match(FORMULA_START, cell) else cell

@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from gazerange.errors import InputError
 from gazerange.labels import RESERVED_WORDS, plain_word
-from gazerange.scenes.codes import COLUMNS, _as_text, table_path
+from gazerange.scenes.codes import COLUMNS, table_path
 from gazerange.scenes.editing import SceneFile
 from gazerange.scenes.scene import Scene
-from gazerange.tables import read_table, update_rows
+from gazerange.tables import as_plain_text, read_table, update_rows
 
 
 def check_object_name(scene: Scene, name: str, label: str) -> None:
@@ -55,7 +55,9 @@ def _relabel_table(file: SceneFile, name: str, new_name: str) -> None:
     others = {"none", *scene.labels, *scene.objects} - {name}
     cells = set(read_table(path, COLUMNS)["label"]) - others
     rows = [
-        {"old": cell, "label": _as_text(new_name)} for cell in cells if cell.casefold() == name.casefold()
+        {"old": cell, "label": as_plain_text(new_name)}
+        for cell in cells
+        if cell.casefold() == name.casefold()
     ]
     if not rows:
         return

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ValidationError
 
 from gazerange.arrays import Bools, Floats, Ints
 from gazerange.errors import InputError
-from gazerange.files import read_text
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.manual import read_fixation_choices
 from gazerange.runs.run import Run
+from gazerange.runs.sample import Sample, stored_sample
 from gazerange.runs.taught import taught_fixations
 from gazerange.summaries.dwells import TimedFrames
 from gazerange.summaries.results import Notice
@@ -20,13 +19,6 @@ from gazerange.validation.coding import MISSING, Coding, answer_codes
 from gazerange.validation.manual_labels import manual_files
 
 MAX_UNEVENNESS = 1.95  # Kolmogorov's statistic, which a random choice passes 999 times in 1,000
-
-
-class Sample(BaseModel):
-    """RUN/sample.json, which `annotate` writes."""
-
-    seed: int
-    fixations: dict[str, list[int]]
 
 
 @dataclass(frozen=True)
@@ -68,7 +60,7 @@ class BlindCodes:
         self.files: dict[str, dict[str, Path]] = {}
         self.drawn: Sample | None = None
         try:
-            self.drawn = _read_sample(run.folder / "sample.json")
+            self.drawn = stored_sample(run)
             self.files = manual_files(run)
         except InputError as error:
             self.notices.append(Notice("", "The blind codes cannot be read", str(error), is_error=True))
@@ -115,13 +107,6 @@ class BlindCodes:
         self.coders.update(coder for coder, own in zip(files, votes.T, strict=True) if (own != MISSING).any())
         units = np.arange(len(ids))
         return Coding(labels, list(files), votes, "fixations", units, units).majority
-
-
-def _read_sample(path: Path) -> Sample | None:
-    try:
-        return Sample.model_validate_json(read_text(path)) if path.exists() else None
-    except ValidationError:
-        raise InputError(f"{path}: damaged. Delete it and draw the sample again.") from None
 
 
 def _is_spread(answered: Bools) -> bool:

@@ -9,9 +9,8 @@ import pandas as pd
 
 from gazerange.arrays import Bools, Floats, Ints
 from gazerange.labels import NEVER_LABELLED
-from gazerange.times import NS_PER_MS, NS_PER_S
+from gazerange.times import NS_PER_S, frame_stops_ns
 
-MAX_FRAME_NS = 250 * NS_PER_MS
 NOTHING = -1  # the category of an unassigned frame, which as an index picks the last of a list
 
 
@@ -51,12 +50,9 @@ def in_task(frames: pd.DataFrame) -> Bools:
 
 
 def timed_frames(frames: pd.DataFrame, column: str, names: Sequence[str]) -> TimedFrames:
-    """The frames in the task. Each lasts until the next, or the usual time if it comes before a gap."""
+    """The frames in the task."""
     starts_ns = frames["timestamp"].to_numpy()
-    steps_ns = np.diff(starts_ns)
-    usual_ns = int(np.median(steps_ns)) if len(steps_ns) else 0
-    lengths_ns = np.append(np.where(steps_ns > MAX_FRAME_NS, usual_ns, steps_ns), usual_ns)
-    every = TimedFrames(starts_ns, starts_ns + lengths_ns, categories_of(frames[column], names))
+    every = TimedFrames(starts_ns, frame_stops_ns(starts_ns), categories_of(frames[column], names))
     return every.taken(in_task(frames))
 
 

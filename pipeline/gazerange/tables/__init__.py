@@ -11,10 +11,11 @@ from gazerange.tables.reading import (
     read_headers,
     read_table,
 )
-from gazerange.tables.writing import write_table
+from gazerange.tables.writing import as_plain_text, write_table
 
 __all__ = [
     "Column",
+    "as_plain_text",
     "has_column",
     "line_number",
     "read_arrays",

@@ -1,5 +1,6 @@
 """Writing tables."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +23,11 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
         for first in range(0, len(table), BATCH_ROWS):
             columns = [_cells(column) for _, column in table.iloc[first : first + BATCH_ROWS].items()]
             file.write("\n".join(pc.binary_join_element_wise(*columns, ",").to_pylist()).encode() + b"\n")
+
+
+def as_plain_text(cell: str) -> str:
+    """One cell as `write_table` writes it, so that a spreadsheet does not run it as a formula."""
+    return re.sub(f"^({FORMULA_START})", r"'\1", cell)
 
 
 def _cells(column: pd.Series) -> pa.Array:

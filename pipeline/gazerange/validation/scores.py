@@ -68,7 +68,11 @@ def _binomial_interval(accuracy: float, frames_of_unit: Ints) -> Interval:
     Resampling cannot draw errors that a sample happens to lack, so near 100% its interval is too narrow.
     """
     fixations = frames_of_unit.sum() ** 2 / (frames_of_unit**2).sum()
-    right, wrong = accuracy * fixations, (1 - accuracy) * fixations
+    return clopper_pearson(accuracy, fixations)
+
+
+def clopper_pearson(accuracy: float, count: float) -> Interval:
+    right, wrong = accuracy * count, (1 - accuracy) * count
     low = betaincinv(right, wrong + 1, 0.025) if right else 0
     high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
     return float(low), float(high)

@@ -44,13 +44,17 @@ class Sample(BaseModel):
         )
 
 
-def shared_sample(run: Run, participants: int | None, fixations: int | None, seed: int) -> Sample | None:
-    """The run's stored sample, drawn or enlarged first if sizes are given. None stands for everything."""
+def stored_sample(run: Run) -> Sample | None:
     path = run.folder / SAMPLE_NAME
     try:
-        stored = Sample.model_validate_json(read_text(path)) if path.exists() else None
+        return Sample.model_validate_json(read_text(path)) if path.exists() else None
     except ValidationError:
         raise InputError(f"{path}: damaged. Delete it and draw the sample again.") from None
+
+
+def shared_sample(run: Run, participants: int | None, fixations: int | None, seed: int) -> Sample | None:
+    """The run's stored sample, drawn or enlarged first if sizes are given. None stands for everything."""
+    path, stored = run.folder / SAMPLE_NAME, stored_sample(run)
     if participants is None and fixations is None:
         return stored
     drawn = draw_sample(run, participants, fixations, seed, stored)
