@@ -29,7 +29,7 @@ function renderState(state) {
     "checks",
     accuracy
       ? `${accuracy.right} of ${accuracy.checks} random checks, each judged without having learnt it.`
-      : "Some fixations are drawn at random, to check the labels. It takes about 20 keys.",
+      : "Some fixations are drawn at random, to check the labels. It takes about 20 keys, and the model has to describe them.",
   );
   setText("verdict", VERDICTS[accuracy?.verdict] ?? "");
   byId("verdict").dataset.verdict = accuracy?.verdict ?? "";

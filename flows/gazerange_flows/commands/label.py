@@ -106,7 +106,7 @@ def command(
 def print_summary(run: "Run") -> None:
     entries = run.recordings
     print_table(
-        ["Recording", "Frames", *map(str.title, run.manifest.scene.labels), "Unassigned", "Fixations"],
+        ["Recording", "Frames", *map(str.capitalize, run.manifest.scene.labels), "Unassigned", "Fixations"],
         (
             [name, entry.frames, *entry.labels.values(), sum(entry.unassigned.values()), entry.fixations]
             for name, entry in entries.items()
