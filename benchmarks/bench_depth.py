@@ -51,7 +51,7 @@ def _speed(work: Path, quick: bool) -> list[object]:
     folder = work / "random-depth-model"
     if not (folder / "preprocessor_config.json").exists():
         save_random_depth_model(folder)
-    recording = long_recording(work, quick, 3 if quick else 30)
+    recording = long_recording(work, quick, 3 if quick else 20)
     scene = Scene(rule="depth", labels=BINS, depth_model=str(folder))
     with tempfile.TemporaryDirectory(dir=work) as out:
         run = gazerange.label(recording, scene, out)

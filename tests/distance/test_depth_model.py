@@ -91,6 +91,11 @@ def test_known_distances_correct_the_scale(tmp_path, label_with):
     assert "multiplied by 0.40" in gazerange.report(run).path.read_text()
 
 
+def test_a_recording_with_no_usable_gaze(tmp_path, label_with):
+    recording = make_recording(tmp_path / "r", [(9, 9)] * 3 + [(-5, 9)], blinks=[0, 1, 2], camera=SMALL)
+    assert label_with(None, recording).entry("r").unassigned == {"blink": 3, "gaze_outside_frame": 1}
+
+
 class DepthByBrightness:
     focal_length = INDOOR_FOCAL_LENGTH
 

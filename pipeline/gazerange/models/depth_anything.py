@@ -29,6 +29,7 @@ class DepthEstimator:
         if self.model.config.depth_estimation_type != "metric":
             raise InputError(f"depth_model: {pin.name} gives relative depth. Use a Metric model, for metres.")
         use_fast_linears(self.model)
+        self.model.to(memory_format=torch.channels_last)  # its convolutions are faster so
         is_outdoor = self.model.config.max_depth > INDOOR_MAX_DEPTH_M
         self.focal_length = OUTDOOR_FOCAL_LENGTH if is_outdoor else INDOOR_FOCAL_LENGTH
         self.batch_pixels = CPU_BATCH_PIXELS if device == "cpu" else GPU_BATCH_PIXELS
