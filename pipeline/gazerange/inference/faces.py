@@ -84,7 +84,7 @@ class FindFaces(Request[list[list[Detection]]]):
         keyframes = [*range(0, len(prepared) - 1, self.keyframe_step), len(prepared) - 1]
         with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as threads:
             found = dict(zip(keyframes, threads.map(search, keyframes, repeat(every_look)), strict=True))
-            between = {}
+            between: dict[int, tuple[Look, ...]] = {}
             for before, after in pairwise(keyframes):
                 looks = [Look("full range", whole_crop(size_px))]
                 looks += [face.look for face in found[before] + found[after]]

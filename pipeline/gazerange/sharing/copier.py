@@ -30,6 +30,7 @@ from gazerange.sharing.search import Search
 
 RECORD_NAME = "anonymised.json"
 WORK_NAME = ".anonymising"  # boxes found so far, and the copy being written
+PRESET = "superfast"  # x264's: half the time of "veryfast", for files a third larger
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +82,7 @@ class Copier:
         shutil.rmtree(draft, ignore_errors=True)
         frames = self._covered(name, video, found)
         # With the tag, since the gaze may be in the turned picture.
-        write_video(draft / VIDEO_NAME, frames, recording.frame_times_ns, rotation=video.rotations[0])
+        write_video(draft / VIDEO_NAME, frames, recording.frame_times_ns, PRESET, video.rotations[0])
         check_unchanged(hashed.versions)  # or the boxes would be another video's
         write_cloud_tables(draft, self.names.without_names(name, recording))
         sheets = write_contact_sheets(draft, Video((draft / VIDEO_NAME,)), found)
