@@ -63,7 +63,7 @@ class Rows(NamedTuple):
         return np.where(is_beside, self.beside.shape[1], self.classes)
 
     def taken(self, which: Ints | Bools) -> "Rows":
-        return self._make(column[which] for column in self)
+        return Rows(*(np.asarray(column)[which] for column in self))
 
 
 class TrainingSet(NamedTuple):
