@@ -19,7 +19,7 @@ from support import COMMAND, gazerange_command
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
 PATIENCE_S = 240
-SURVEY_RESULTS = 2  # one for each recording; every later result in the store is the detector's
+MIN_RESULT_BYTES = 300  # smaller files in the cache are hashes, marks and the filler survey
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def expected(study, tmp_path_factory):
     assert done.returncode == 0, done.stderr
     assert "prefect" not in (done.stdout + done.stderr).lower()
     assert len(tables(run)) == 4
-    assert len(stored(run)) > SURVEY_RESULTS + 4
+    assert len(stored(run)) > 4
     assert any(b",middle," in table or b",near," in table for table in tables(run).values())
     return tables(run)
 
@@ -47,7 +47,9 @@ def tables(run):
 
 
 def stored(run):
-    return {path: path.stat().st_mtime_ns for path in run.glob("store/*/[!.]*.msgpack")}
+    """The models' results."""
+    files = {path: path.stat() for path in run.glob("store/*/[!.]*.msgpack")}
+    return {path: file.st_mtime_ns for path, file in files.items() if file.st_size >= MIN_RESULT_BYTES}
 
 
 def wait_until(condition):
@@ -88,7 +90,7 @@ def mid_run(study, run, *options, results):
 
 def test_kill_9_leaves_no_process_and_the_run_resumes(study, expected, tmp_path):
     run = tmp_path / "run"
-    with mid_run(study, run, "--workers", 2, results=SURVEY_RESULTS + 1) as process:
+    with mid_run(study, run, "--workers", 2, results=1) as process:
         children = process.children(recursive=True)
         process.kill()
         wait_until(lambda: all(map(is_gone, children)))
@@ -136,7 +138,7 @@ def test_a_cluster_gives_the_same_tables_even_if_a_worker_is_killed(study, expec
         assert done.returncode == 0, done.stderr
         assert tables(tmp_path / "whole") == expected
 
-        with mid_run(study, tmp_path / "killed", *on_cluster, results=SURVEY_RESULTS + 1) as process:
+        with mid_run(study, tmp_path / "killed", *on_cluster, results=1) as process:
             busy = next(address for address, chunks in client.processing().items() if chunks)
             os.kill(pids[busy], signal.SIGKILL)
             _, errors = process.communicate(timeout=PATIENCE_S)

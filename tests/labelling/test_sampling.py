@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazerange.inference.description import GazeDescriptions, quantised
-from gazerange.inference.views import close_view, whole_view
+from gazerange.inference.description import GazeDescriptions, most_typical, quantised
+from gazerange.inference.views import Picture, close_view, whole_view
 from gazerange.labelling.frame_gaze import frame_table
 from gazerange.recordings.discovery import open_recording
 from gazerange.scenes.scene import Scene
@@ -39,6 +39,14 @@ def test_a_frame_is_only_ever_described_by_a_sample_of_its_own_fixation(spans):
     ids = [number or None for number, length in spans for _ in range(length)]  # an id may come back
     samples, sample_of_frame = plan_samples(frames_of(ids))
     assert [ids[samples[row].frame_index] for row in sample_of_frame] == ids
+
+
+def test_a_thing_that_crosses_the_gaze_for_one_frame_is_not_what_is_described():
+    [sample] = plan_samples(frames_of([1] * 5)).samples
+    pictures = {index: Picture(np.full((60, 80, 3), 100, np.uint8), (80, 60)) for index in range(5)}
+    assert most_typical(sample, pictures).frame_index == 2
+    pictures[2].image[:9, :9] = 255
+    assert most_typical(sample, pictures)[:2] == (1, (1, 0))
 
 
 def test_a_fixation_that_lies_within_another_leaves_it_the_rest(tmp_path):

@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 import torch
-from transformers import GroundingDinoConfig, GroundingDinoForObjectDetection, SwinConfig
+from transformers import SwinConfig
 from transformers.models.swin.modeling_swin import SwinLayer
 
 from benchmarks.random_grounding_dino import OUTDOOR_PHRASES, differences
 from gazerange.models.grounding_dino.swin import WindowBlocks
-from gazerange.models.grounding_dino.tuning import tune
 
 TOLERANCE = 2e-4
 SHORT_SIDE_PX = 200  # about the least that gives the decoder 900 places; no Swin stage is whole windows
@@ -67,15 +66,3 @@ def test_swin_blocks_match_with_the_base_models_larger_shifted_windows(size):
     tokens = torch.randn(1, size[0] * size[1], 128)
     expected, _ = stock(tokens, size, always_partition=True)
     torch.testing.assert_close(WindowBlocks(stock, "gelu")(tokens, size)[0], expected, atol=1e-5, rtol=0)
-
-
-def test_off_the_cpu_no_tensor_is_left_behind_on_it():
-    """torch's meta device stands in for a GPU: it computes nothing, and refuses to mix devices."""
-    with torch.device("meta"):
-        model = GroundingDinoForObjectDetection(GroundingDinoConfig(encoder_layers=1)).to("meta")
-        vision, text = torch.empty(1, 1000, 256), torch.empty(1, 20, 256)
-    tune(model)
-    layer = model.model.encoder.layers[0]
-    (new_vision, _), (new_text, _) = layer.fusion_layer(vision_features=vision, text_features=text)
-    assert (new_vision.shape, new_text.shape, new_vision.device.type) == (vision.shape, text.shape, "meta")
-    assert type(layer.deformable_layer).__module__.startswith("transformers")

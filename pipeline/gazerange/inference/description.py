@@ -1,6 +1,6 @@
 """Descriptions: DINOv2's patch features and the height in the picture, apart from any scene."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from gazerange.tracking.reuse import GazeSample, plan_passes
 Quantised = NDArray[np.int8]  # rows of features, each scaled to the type's range: a quarter of the cache
 # From the head, near things lie low in the picture. This sets that cue against features of length 1.
 HEIGHT_WEIGHT = 0.6
+OUTLIER_LEVELS = 4  # of RGB, on average; a smaller difference between frames is noise
 
 
 class GazeDescriptions(NamedTuple):
@@ -38,25 +39,26 @@ class DescribeGaze(Request[Sequence[Quantised]]):
 
     @property
     def frame_indices(self) -> Sequence[int]:
-        return [sample.frame_index for sample in self.samples]
+        own = [sample.frame_index for sample in self.samples]
+        return sorted(own + [index for sample in self.samples for index, _ in sample.neighbours])
 
     def prepare(self, frame_index: int, frame: av.VideoFrame) -> Picture:
         return Picture.of(frame)
 
     def compute(self, prepared: list[Picture], models: LoadedModels) -> GazeDescriptions:
-        size_px = prepared[0].frame_size_px
+        pictures, size_px = dict(zip(self.frame_indices, prepared, strict=True)), prepared[0].frame_size_px
+        samples = [most_typical(sample, pictures) for sample in self.samples]
+        prepared = [pictures[sample.frame_index] for sample in samples]
         greys = [small_grey_of(picture.image) for picture in prepared]
         real = {row: grey for row, grey in enumerate(greys) if not is_filler(grey)}
-        places = plan_passes(self.samples, real, size_px)
+        places = plan_passes(samples, real, size_px)
         whole = whole_view(size_px)
         passes = sorted({row for row, _ in places.values()})
         grids = dict(
             zip(passes, encode_views(((whole, prepared[row]) for row in passes), models), strict=True)
         )
         close_ups = {
-            row: close_view(self.samples[row].gaze_px, size_px)
-            for row in real
-            if self.samples[row].in_fixation
+            row: close_view(samples[row].gaze_px, size_px) for row in real if samples[row].in_fixation
         }
         close_grids = encode_views(((view, prepared[row]) for row, view in close_ups.items()), models)
 
@@ -64,7 +66,7 @@ class DescribeGaze(Request[Sequence[Quantised]]):
         for row, (source, point_px) in places.items():
             features[0, row] = whole.interpolated(grids[source], point_px)
         for (row, view), grid in zip(close_ups.items(), close_grids, strict=True):
-            features[1, row] = view.interpolated(grid, self.samples[row].gaze_px)
+            features[1, row] = view.interpolated(grid, samples[row].gaze_px)
         return GazeDescriptions(*map(quantised, features))
 
 
@@ -84,6 +86,15 @@ class DescribePatches(FrameRequest[Quantised]):
         grids = encode_views(((view, prepared[0]) for view in self.views), models)
         features = np.concatenate([grid.reshape(-1, grid.shape[-1]) for grid in grids])
         return quantised(features if self.kept is None else features[list(self.kept)])
+
+
+def most_typical(sample: GazeSample, pictures: Mapping[int, Picture]) -> GazeSample:
+    """The sample, unless its gaze looks unlike its neighbours', as when a thing crosses it for a frame."""
+    places = [(sample.frame_index, sample.gaze_px), *sample.neighbours]
+    patches = np.array([pictures[index].patch_at(point_px) for index, point_px in places], np.float32)
+    differences = abs(patches - patches[:, None]).reshape(len(places), -1).sum(axis=1)
+    differences[0] -= OUTLIER_LEVELS * patches[0].size
+    return GazeSample(*places[differences.argmin()], sample.in_fixation)
 
 
 def encode_views(views: Iterable[tuple[View, Picture]], models: LoadedModels) -> list[Floats]:

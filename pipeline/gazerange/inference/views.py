@@ -79,6 +79,11 @@ class Picture(NamedTuple):
         scale = PATCH_PX * CLOSE_PATCHES_ACROSS / close_side_px(size_px)
         return cls(resized(frame, round(frame.width * scale), "rgb24"), size_px)
 
+    def patch_at(self, point_px: Point) -> Image:
+        """One patch of a close-up, centred on a point of the frame."""
+        x, y = np.multiply(point_px, self.image.shape[1] / self.frame_size_px[0]).tolist()
+        return cv2.getRectSubPix(self.image, (PATCH_PX, PATCH_PX), (x, y))
+
 
 def whole_view(size_px: Size) -> View:
     width, height = size_px

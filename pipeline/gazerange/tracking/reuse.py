@@ -22,6 +22,9 @@ class GazeSample(NamedTuple):
     frame_index: int
     gaze_px: Point
     in_fixation: bool
+    neighbours: tuple[
+        tuple[int, Point], ...
+    ] = ()  # frames of its fixation that may stand in, with their gaze
 
 
 def plan_passes(

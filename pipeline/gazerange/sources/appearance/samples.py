@@ -33,7 +33,7 @@ def plan_samples(frames: pd.DataFrame) -> Sampling:
     """
     indices, times_ns = frames.index.to_numpy(), frames["timestamp"].to_numpy()
     gaze_px = frames[["gaze_x", "gaze_y"]].to_numpy(float, copy=True)
-    sample_rows = np.arange(len(frames))
+    sample_rows, neighbours = np.arange(len(frames)), {}
     for rows in frames.groupby([indices // STRETCH_FRAMES, "fixation_id"]).indices.values():
         if pd.isna(frames["fixation_id"].iat[rows[0]]):
             continue
@@ -41,10 +41,15 @@ def plan_samples(frames: pd.DataFrame) -> Sampling:
         for span in np.array_split(rows, min(max(count, 1), len(rows))):
             middle = len(span) // 2
             sample_rows[span] = span[middle]
-            if len(span) > 2:  # the median of three, so that one stray gaze point does no harm
+            if len(span) > 2:
+                beside = span[[middle - 1, middle + 1]]
+                points = map(tuple, gaze_px[beside].round(1).tolist())
+                neighbours[span[middle]] = tuple(zip(indices[beside].tolist(), points, strict=True))
+                # The median of three, so that one stray gaze point does no harm.
                 gaze_px[span[middle]] = np.sort(gaze_px[span[middle - 1 : middle + 2]], axis=0)[1]
     rows, sample_of_frame = np.unique(sample_rows, return_inverse=True)
     in_fixation = frames["fixation_id"].notna().to_numpy()
     points = map(tuple, gaze_px[rows].round(1).tolist())
-    samples = map(GazeSample, indices[rows].tolist(), points, in_fixation[rows].tolist())
+    others = (neighbours.get(row, ()) for row in rows)
+    samples = map(GazeSample, indices[rows].tolist(), points, in_fixation[rows].tolist(), others)
     return Sampling(list(samples), sample_of_frame)
