@@ -10,7 +10,8 @@ import pandas as pd
 import gazerange
 from benchmarks.labelling import share
 from benchmarks.measure import SAMPLES, print_table
-from gazerange.scenes.scene import Code, Scene
+from gazerange.scenes.parts import Code
+from gazerange.scenes.scene import Scene
 
 FOLDERS = [SAMPLES / name for name in ("hands/cards", "hands/puzzle", "kitchen")]
 CODES, DRAWS = 50, 5

@@ -8,8 +8,9 @@ from benchmarks.labelling import label
 from benchmarks.long_study import long_study
 from benchmarks.measure import print_table
 from gazerange.scenes.loading import load_scene
+from gazerange.scenes.parts import Code, Example
 from gazerange.scenes.saving import scene_toml
-from gazerange.scenes.scene import Code, Example, Scene
+from gazerange.scenes.scene import Scene
 
 SHORT_S = 40
 

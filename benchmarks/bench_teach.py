@@ -20,7 +20,8 @@ from benchmarks.simulated_coding import SimulatedSitting, World, one_frame_fixat
 from gazerange.recordings.discovery import open_recording
 from gazerange.scenes.codes import scene_rows
 from gazerange.scenes.editing import SceneFile
-from gazerange.scenes.scene import Code, Scene
+from gazerange.scenes.parts import Code
+from gazerange.scenes.scene import Scene
 from gazerange.teaching.fixations import StudyFixations
 
 SCENES = ("hands/cards", "hands/puzzle", "kitchen")

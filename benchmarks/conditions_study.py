@@ -9,7 +9,8 @@ import pandas as pd
 from benchmarks.made_up_run import FRAME_NS, START_NS, add_recording, new_run
 from gazerange.runs.manual import manual_path, write_fixation_choices
 from gazerange.runs.run import Run
-from gazerange.scenes.scene import Scene, SceneObject
+from gazerange.scenes.parts import SceneObject
+from gazerange.scenes.scene import Scene
 
 LABEL_OF = {"book": "near", "phone": "near", "screen": "middle", "window": "far", "": ""}
 METRES = {"book": 0.4, "phone": 0.25, "screen": 0.8, "window": np.nan, "": np.nan}

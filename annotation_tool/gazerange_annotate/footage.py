@@ -7,7 +7,7 @@ from gazerange.errors import InputError
 from gazerange.recordings.filler import is_filler_frame
 from gazerange.recordings.recording import Recording
 from gazerange.scenes.loading import validated
-from gazerange.scenes.scene import Example
+from gazerange.scenes.parts import Example
 from gazerange_annotate.pictures import jpeg
 from gazerange_annotate.teach_views import Mark, Place
 from gazerange_annotate.varied_frames import varied_frames

@@ -11,7 +11,8 @@ from gazerange.scenes import renaming
 from gazerange.scenes.codes import table_path
 from gazerange.scenes.editing import SceneFile
 from gazerange.scenes.history import History
-from gazerange.scenes.scene import Scene, ZoneRoles
+from gazerange.scenes.parts import ZoneRoles
+from gazerange.scenes.scene import Scene
 from gazerange_annotate.footage import Footage
 from gazerange_annotate.teach_views import (
     NewExample,

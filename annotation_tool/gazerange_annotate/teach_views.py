@@ -7,7 +7,7 @@ from pydantic import BaseModel, StringConstraints
 
 from gazerange.detections import Box, Detection, Point
 from gazerange.scenes.editing import DraftScene
-from gazerange.scenes.scene import Example
+from gazerange.scenes.parts import Example
 
 ObjectName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 

@@ -6,8 +6,8 @@ from gazerange.errors import InputError
 from gazerange.scenes.editing import SceneFile
 from gazerange.scenes.history import History
 from gazerange.scenes.loading import load_scene
+from gazerange.scenes.parts import Example
 from gazerange.scenes.renaming import remove_object, rename_object
-from gazerange.scenes.scene import Example
 
 COMMENTED = """\
 # Our lab.

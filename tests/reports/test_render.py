@@ -12,7 +12,8 @@ from gazerange.recordings.video import Video
 from gazerange.recordings.video_writer import write_video
 from gazerange.reports.drawing import FrameLabel, draw_frame, is_drawn
 from gazerange.rules.zones import Zones
-from gazerange.scenes.scene import Scene, SceneObject
+from gazerange.scenes.parts import SceneObject
+from gazerange.scenes.scene import Scene
 from support import gazerange_command, make_recording
 
 FRAMES = 30

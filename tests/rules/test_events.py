@@ -7,7 +7,8 @@ from gazerange.errors import InputError
 from gazerange.recordings.streams import event_table
 from gazerange.rules.events import fixed_distances, within_task
 from gazerange.scenes.loading import parse_scene
-from gazerange.scenes.scene import Scene, TaskEvents
+from gazerange.scenes.parts import TaskEvents
+from gazerange.scenes.scene import Scene
 
 S, E = "task.start", "task.end"
 

@@ -8,7 +8,7 @@ from gazerange.outlines import map_points, transformed
 from gazerange.rules.missing_plate import usual_gap_px, with_estimated_plate
 from gazerange.rules.slope import far_edge_slope, least_squares_slope
 from gazerange.rules.zones import find_zones, zone_at
-from gazerange.scenes.scene import ZoneRoles
+from gazerange.scenes.parts import ZoneRoles
 from gazerange.tracking.motion import as_matrix
 
 ROLES = ZoneRoles(near_line="plate", far_line="lady", slope="table", display="screen")

@@ -11,7 +11,7 @@ from benchmarks.planted_bias import Study, simulate
 from gazerange.runs.corrections import apply_corrections, corrections_path
 from gazerange.runs.run import Run
 from gazerange.runs.sample import draw_sample, shared_sample
-from gazerange.scenes.scene import Code
+from gazerange.scenes.parts import Code
 from gazerange.summaries import study
 
 LABELS = ["near", "middle", "far", ""]

@@ -4,7 +4,7 @@ from gazerange.errors import InputError
 from gazerange.scenes.codes import add_codes, remove_code
 from gazerange.scenes.editing import SceneFile
 from gazerange.scenes.own_labels import set_labels
-from gazerange.scenes.scene import Code
+from gazerange.scenes.parts import Code
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, field_validator,
 
 from gazerange.files import read_text
 from gazerange.scenes.loading import parse_toml
-from gazerange.scenes.scene import Table
+from gazerange.scenes.parts import Table
 from gazerange.validation.bootstrap import MIN_UNITS
 
 EXACT_REVISION = re.compile(r"(sha\d*:)?[0-9a-f]{7,64}|[\w.-]+==\d[\w.+!]*", re.IGNORECASE)

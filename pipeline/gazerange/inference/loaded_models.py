@@ -1,5 +1,6 @@
 """The models of one process, and what using them has cost."""
 
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -23,6 +24,8 @@ Role = Literal["detector", "face_detector", "segmenter", "matcher", "depth"]
 
 # Raise one when a change in `models` changes that model's results.
 MODEL_CODE_VERSIONS = {"detector": 1, "face_detector": 1, "segmenter": 1, "matcher": 2, "depth": 1}
+
+_loading = threading.Lock()  # transformers changes global state while it loads a model
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,11 @@ class LoadedModels:
 
 @lru_cache(maxsize=4)
 def load_model(role: Role, pin: ModelPin, tuned: bool, precision: Precision) -> Any:
+    with _loading:
+        return _load(role, pin, tuned, precision)
+
+
+def _load(role: Role, pin: ModelPin, tuned: bool, precision: Precision) -> Any:
     device = choose_device()
     if role == "detector":
         return load_detector(pin, device, tuned, precision)

@@ -15,7 +15,7 @@ from gazerange.runs.run import Run
 from gazerange.runs.scene_files import find_scene_file, write_scene_copy
 from gazerange.scenes.codes import CHOSEN_BY, SKIP, add_codes, remove_code, scene_rows
 from gazerange.scenes.editing import SceneFile
-from gazerange.scenes.scene import Code
+from gazerange.scenes.parts import Code
 
 REVIEW = "review"  # how the table of codes marks the rows that come from here
 

@@ -29,7 +29,8 @@ from gazerange.models.weights import local_folder, model_folder
 from gazerange.progress import Progress, silent
 from gazerange.recordings.discovery import open_recording
 from gazerange.rules.zones import Zones
-from gazerange.scenes.scene import Example, Scene
+from gazerange.scenes.parts import Example
+from gazerange.scenes.scene import Scene
 from gazerange.sources.choice import models_for, segmenter_for, source_for
 from gazerange.sources.source import Inputs
 

@@ -30,8 +30,7 @@ class SmallSteps(Runner):
         settings = tasks[0].settings
         for role in roles:
             self.progress(f"Loading {settings.pins[role].name}", 0, 0)
-            with self.segmenter_lock:  # transformers changes global state while it loads a model
-                load_model(role, settings.pins[role], settings.tuned, settings.precision)
+            load_model(role, settings.pins[role], settings.tuned, settings.precision)
 
         done, total = 0, sum(len(task.requests) for task in tasks)
         for task in tasks:

@@ -10,7 +10,7 @@ from gazerange.recordings.recording import Recording
 from gazerange.recordings.rotation import UPRIGHT
 from gazerange.recordings.streams import usable_gaze
 from gazerange.rules.events import event_times_ns, within_task
-from gazerange.scenes.scene import TaskEvents
+from gazerange.scenes.parts import TaskEvents
 from gazerange.times import NS_PER_S
 
 MAX_CENTRE_OFFSET = 0.1  # of the picture; real lenses are within 0.03

@@ -7,7 +7,8 @@ import pandas as pd
 
 from gazerange.arrays import Bools, Ints
 from gazerange.errors import InputError, suggestion
-from gazerange.scenes.scene import Scene, TaskEvents
+from gazerange.scenes.parts import TaskEvents
+from gazerange.scenes.scene import Scene
 from gazerange.times import NO_MATCH, NS_PER_S, containing_interval
 
 EARLIEST_NS, LATEST_NS = np.iinfo(np.int64).min, np.iinfo(np.int64).max

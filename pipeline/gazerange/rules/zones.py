@@ -12,7 +12,7 @@ from gazerange.arrays import Floats
 from gazerange.detections import Detection, Point
 from gazerange.labels import Distance
 from gazerange.outlines import map_points
-from gazerange.scenes.scene import ZoneRoles
+from gazerange.scenes.parts import ZoneRoles
 
 
 @dataclass(frozen=True, eq=False)

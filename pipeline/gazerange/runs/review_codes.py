@@ -8,7 +8,8 @@ from gazerange.runs.decisions import Decision, read_decisions
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
 from gazerange.scenes.codes import SKIP
-from gazerange.scenes.scene import Code, Scene
+from gazerange.scenes.parts import Code
+from gazerange.scenes.scene import Scene
 
 SAME_POINT_SHARE = 0.02  # of the picture's width: an earlier code this near a fixation's gaze is about it
 

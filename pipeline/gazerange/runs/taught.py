@@ -5,7 +5,7 @@ import numpy as np
 from gazerange.arrays import Bools
 from gazerange.runs.hashes import video_hash
 from gazerange.runs.run import Run
-from gazerange.scenes.scene import Code, Example
+from gazerange.scenes.parts import Code, Example
 
 
 def taught_fixations(run: Run, name: str) -> set[int]:

@@ -15,7 +15,8 @@ from gazerange.files import atomic_path, write_text
 from gazerange.outputs import refuse_inside_recording
 from gazerange.paths import relative_path
 from gazerange.scenes.editing import SceneFile
-from gazerange.scenes.scene import Code, Scene
+from gazerange.scenes.parts import Code
+from gazerange.scenes.scene import Scene
 from gazerange.tables import Column, as_plain_text, line_number, read_table, update_rows
 from gazerange.tables.reading import layout_of
 

@@ -15,7 +15,8 @@ from gazerange.files import read_text, write_text
 from gazerange.paths import relative_path
 from gazerange.scenes.layout import with_comments_in_place, with_object_renamed
 from gazerange.scenes.loading import PRESETS, parse_scene, parse_toml
-from gazerange.scenes.scene import Example, Scene
+from gazerange.scenes.parts import Example
+from gazerange.scenes.scene import Scene
 
 
 class DraftScene(Scene):

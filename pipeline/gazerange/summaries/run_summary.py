@@ -9,7 +9,7 @@ from gazerange.progress import Progress, silent
 from gazerange.rules.events import comparable_name
 from gazerange.runs.label_sets import labels_of
 from gazerange.runs.run import Run
-from gazerange.scenes.scene import TaskEvents
+from gazerange.scenes.parts import TaskEvents
 from gazerange.summaries.blind_sample import BlindCodes
 from gazerange.summaries.conditions import Conditions
 from gazerange.summaries.estimates import MIN_CODES, design_of, estimate_shares, fixations_for

@@ -15,7 +15,8 @@ from gazerange.errors import InputError
 from gazerange.labelling.frame_gaze import frame_table
 from gazerange.recordings.fixations import detect_fixations
 from gazerange.recordings.recording import Recording
-from gazerange.scenes.scene import Code, Scene
+from gazerange.scenes.parts import Code
+from gazerange.scenes.scene import Scene
 from gazerange.sources.appearance.samples import plan_samples
 from gazerange.times import NS_PER_MS
 

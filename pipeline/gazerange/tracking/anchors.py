@@ -12,7 +12,7 @@ from gazerange.detections import Detection
 from gazerange.outlines import map_points
 from gazerange.rules.slope import far_edge_slope
 from gazerange.rules.zones import Zones, find_zones
-from gazerange.scenes.scene import ZoneRoles
+from gazerange.scenes.parts import ZoneRoles
 from gazerange.tracking.keyframes import Carried
 
 MAX_LEAN = 0.25  # of the opponent's width; a larger change is another person, or one cut off by the frame

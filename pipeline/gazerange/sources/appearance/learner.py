@@ -16,7 +16,8 @@ from gazerange.inference.detection import Outline
 from gazerange.inference.executor import Executor
 from gazerange.inference.survey import FindFiller
 from gazerange.rules.tolerance import Tolerance
-from gazerange.scenes.scene import Example, Scene
+from gazerange.scenes.parts import Example
+from gazerange.scenes.scene import Scene
 from gazerange.sources.appearance.classifier import Classifier
 from gazerange.sources.appearance.confidence import Calibration, calibrate
 from gazerange.sources.appearance.patches import MarkedFrame, example_request, marked_rows
