@@ -94,7 +94,8 @@ def most_typical(sample: GazeSample, pictures: Mapping[int, Picture]) -> GazeSam
     patches = np.array([pictures[index].patch_at(point_px) for index, point_px in places], np.float32)
     differences = abs(patches - patches[:, None]).reshape(len(places), -1).sum(axis=1)
     differences[0] -= OUTLIER_LEVELS * patches[0].size
-    return GazeSample(*places[differences.argmin()], sample.in_fixation)
+    frame_index, gaze_px = places[int(differences.argmin())]
+    return GazeSample(frame_index, gaze_px, sample.in_fixation)
 
 
 def encode_views(views: Iterable[tuple[View, Picture]], models: LoadedModels) -> list[Floats]:

@@ -42,14 +42,17 @@ class Scene(Table):
     text_threshold: Threshold = 0.25
     tolerance_px: float | None = Field(default=None, ge=0)
     tolerance_deg: float | None = Field(default=None, ge=0, le=10)
-    labels: dict[LabelName, Label] = Field({name: Label() for name in DISTANCES}, min_length=1, max_length=8)
-    objects: dict[str, SceneObject] = {}
-    counter_examples: list[Example] = []
-    codes: list[Code] | PortablePath = []  # a table's path, which loading the scene replaces with its rows
+    labels: dict[LabelName, Label] = Field(
+        default={name: Label() for name in DISTANCES}, min_length=1, max_length=8
+    )
+    objects: dict[str, SceneObject] = Field(default={})
+    counter_examples: list[Example] = Field(default=[])
+    # A table's path, which loading the scene replaces with its rows.
+    codes: list[Code] | PortablePath = Field(default=[])
     zones: ZoneRoles = ZoneRoles()
     task: TaskEvents = TaskEvents()
     distance: LabelOrMetres | None = None
-    intervals: list[Interval] = []
+    intervals: list[Interval] = Field(default=[])
 
     @property
     def bins(self) -> dict[str, Bin]:

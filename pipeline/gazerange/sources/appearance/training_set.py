@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,7 +63,8 @@ class Rows(NamedTuple):
         return np.where(is_beside, self.beside.shape[1], self.classes)
 
     def taken(self, which: Ints | Bools) -> "Rows":
-        return Rows(*(np.asarray(column)[which] for column in self))
+        columns: list[Any] = [column[which] for column in self]
+        return Rows(*columns)
 
 
 class TrainingSet(NamedTuple):
