@@ -12,4 +12,4 @@ def test_every_dependency_has_an_upper_bound():
         for requirement in map(Requirement, project["dependencies"] + extras)
         if not any(clause.operator == "<" for clause in requirement.specifier)
     ]
-    assert unbounded == ["gazerange"]  # the dev extra includes the others
+    assert unbounded == ["pip", "gazerange"]  # pip is numbered by year, and the dev extra includes the others

@@ -80,7 +80,10 @@ def test_from_an_empty_file_to_correct_labels_by_clicks_alone(samples, tmp_path,
         row = frames.iloc[card["frame"]]
         assert (card["label"], card["object"]) == (row["auto"], row["object"])
         assert card["why"] == f"Confidence {row['confidence']:.2f}"
-        assert card["shapes"] == [Shape.of(one).model_dump(mode="json") for one in evidence.detections]
+        drawn = [Shape.of(one).model_dump(mode="json") for one in evidence.detections]
+        assert [shape["name"] for shape in card["shapes"]] == [shape["name"] for shape in drawn]
+        for name in {shape["name"] for shape in drawn}:  # another batch size rounds differently
+            assert (as_mask(card["shapes"], name) != as_mask(drawn, name)).mean() < 0.001
 
     # With the gaze elsewhere, on a frame where it was not taught, the phone is still outlined whole.
     phone, shown = as_mask([clicked], ""), as_mask(on_trees["shapes"], "object 1")
