@@ -68,7 +68,7 @@ def _rows(case: Case, work: Path, results: dict[tuple[str, str], Labelled]) -> I
     frames = len(recording.frame_times_ns)
     decoding_s = seconds(lambda: _decode(recording.video.paths[0]), 3) / frames
     playing_s = np.ptp(recording.frame_times_ns) / NS_PER_S / frames
-    sample = excerpt(case.recording, list(range(PAPER_FRAMES)), runs / "sample")
+    sample = excerpt(case.recording, list(range(PAPER_FRAMES)), runs / f"{case.recording.name}-sample")
     paper = label(sample, case.scenes["words"], runs / "paper", "--method", "paper")
     yield [case.title, "`paper`", f"{1 / _frame_s(paper):.2g}", 1, *[""] * (len(HEADERS) - 4)]
     for way, scene in case.scenes.items():
