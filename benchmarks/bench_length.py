@@ -3,26 +3,25 @@
 import shutil
 from pathlib import Path
 
-from benchmarks.inputs import LONG_S, generated_recording
+from benchmarks.inputs import generated_recording, house_recording
 from benchmarks.labelling import label
 from benchmarks.long_study import long_study
-from benchmarks.measure import print_table
+from benchmarks.measure import SAMPLES, print_table
 from gazerange.scenes.loading import load_scene
 from gazerange.scenes.parts import Code, Example
 from gazerange.scenes.saving import scene_toml
 from gazerange.scenes.scene import Scene
 
-SHORT_S = 40
+REPEATS = 13  # of 71 s
 
 
 def main(work: Path, quick: bool) -> None:
-    made, folder = generated_recording(work, "objects", 3 if quick else SHORT_S), work / "length"
+    is_real, folder = SAMPLES.is_dir() and not quick, work / "length"
+    recording = house_recording(work) if is_real else generated_recording(work, "objects", 3).path
+    examples = recording / "examples.toml"
     shutil.rmtree(folder, ignore_errors=True)
-    long = long_study(made.path, 2 if quick else -(-LONG_S // SHORT_S), 1, folder / "study") / "p00"
-    short, first = (
-        label(made.path, made.examples, folder / "short"),
-        label(long, made.examples, folder / "run"),
-    )
+    long = long_study(recording, REPEATS, 1, folder / "study") / "p00"
+    short, first = label(recording, examples, folder / "short"), label(long, examples, folder / "run")
     cache_bytes = sum(path.stat().st_size for path in first.run.cache.folder.rglob("*.msgpack"))
     video_bytes = sum(path.stat().st_size for path in long.glob("*.mp4"))
     print_table(
@@ -42,13 +41,13 @@ def main(work: Path, quick: bool) -> None:
 
     seen = first.run.fixation_labels(first.name).query("auto != ''").iloc[-1]
     frame, point_px = seen["middle_frame"], (seen["gaze_x"], seen["gaze_y"])
-    scene = load_scene(made.examples)
+    scene = load_scene(examples)
     thing = scene.objects[seen["object"]]
     thing.examples.append(Example(recording=long, frame=frame, point=point_px))
     rows = [row("A new example", scene)]
     code = Code(recording=long, frame=frame, x=point_px[0], y=point_px[1], label=seen["object"])
     scene = scene.model_copy(update={"codes": [code]})
     rows.append(row("A new code", scene))
-    scene.objects[seen["object"]] = thing.model_copy(update={"distance": None})
+    scene.objects[seen["object"]] = thing.model_copy(update={"distance": "far"})
     rows.append(row("A changed distance", scene))
     print_table(["Relabelling after", "Command (s)", "Without start-up (s)", "Of the first run"], rows)
