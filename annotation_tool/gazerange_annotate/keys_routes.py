@@ -31,6 +31,7 @@ class Work(NamedTuple):
     session: Session
     pictures: FixationPictures
     background: list[Background]
+    fetching: threading.Lock  # held while the page waits for a fixation, which goes before other work
 
 
 class Sitting:
@@ -54,13 +55,14 @@ class Sitting:
             if self._work is None:
                 study = StudyFixations(self._recordings, self.file.draft())
                 session = Session(self.file, study, Describer(self._recordings.values(), description_cache()))
+                fetching = threading.Lock()
                 # The accuracy can wait, and more descriptions mean better choices.
                 background = [
-                    Background(session.describe_more),
-                    Background(session.refit_if_slow),
-                    Background(session.update_accuracy, rest_ratio=5),
+                    Background(session.describe_more, fetching),
+                    Background(session.refit_if_slow, fetching),
+                    Background(session.update_accuracy, fetching, rest_ratio=5),
                 ]
-                self._work = Work(session, FixationPictures(study), background)
+                self._work = Work(session, FixationPictures(study), background, fetching)
             return self._work
 
 
@@ -83,7 +85,8 @@ def keys_routes(sitting: Sitting, command: str) -> APIRouter:
 
     @routes.post("/next")
     def next_card(waiting: list[Asked]) -> Card | None:
-        return _next_card(sitting.work, waiting)
+        with sitting.work.fetching:
+            return _next_card(sitting.work, waiting)
 
     @routes.get("/picture")
     def picture(recording: str, fixation_id: int, frame: int) -> Response:

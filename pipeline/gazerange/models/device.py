@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from gazerange.errors import GazerangeError, InputError
@@ -19,6 +20,14 @@ def in_batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
 def large_picture_batch(device: str) -> int:
     """One picture already fills a processor's cores, and more would only take memory."""
     return 1 if device == "cpu" else 8
+
+
+@cache
+def leave_one_core_free() -> None:
+    """For the browser and its next picture, while a model works in the background."""
+    import torch
+
+    torch.set_num_threads(max(torch.get_num_threads() - 1, 1))
 
 
 def choose_device() -> str:

@@ -13,11 +13,14 @@ log = logging.getLogger("gazerange.teach")
 
 
 class Background:
-    """`step` returns whether it found anything to do. It rests `rest_ratio` times as long as it worked."""
+    """`step` returns whether it found anything to do. It rests `rest_ratio` times as long as it worked.
 
-    def __init__(self, step: Callable[[], bool], rest_ratio: float = 0) -> None:
+    No step starts while `urgent_work` is held.
+    """
+
+    def __init__(self, step: Callable[[], bool], urgent_work: threading.Lock, rest_ratio: float = 0) -> None:
         self.problem = ""  # why the last step failed
-        self._step, self._rest_ratio = step, rest_ratio
+        self._step, self._urgent_work, self._rest_ratio = step, urgent_work, rest_ratio
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._repeat, daemon=True)
         self._thread.start()
@@ -31,7 +34,8 @@ class Background:
         pause_s = 0.0
         while not self._stopping.wait(pause_s):
             try:
-                start_s = time.perf_counter()
+                with self._urgent_work:
+                    start_s = time.perf_counter()
                 has_worked = self._step()
                 rest_s = min(self._rest_ratio * (time.perf_counter() - start_s), MAX_REST_S)
                 pause_s = rest_s if has_worked else IDLE_S

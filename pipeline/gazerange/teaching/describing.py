@@ -13,6 +13,7 @@ from gazerange.inference.description import GazeDescriptions, Quantised
 from gazerange.inference.executor import Executor
 from gazerange.inference.loaded_models import InferenceSettings
 from gazerange.inference.task import HashedVideo
+from gazerange.models.device import leave_one_core_free
 from gazerange.models.lock import resolve
 from gazerange.models.precision import default_hardware
 from gazerange.recordings.discovery import open_recording
@@ -70,6 +71,7 @@ class Describer:
     @cached_property
     def _settings(self) -> InferenceSettings:
         """Not at start-up, since this imports torch."""
+        leave_one_core_free()
         return InferenceSettings({"matcher": resolve(MATCHER)}, default_hardware().precision)
 
     def _hashed_video(self, path: Path) -> HashedVideo:

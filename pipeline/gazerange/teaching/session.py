@@ -22,7 +22,7 @@ from gazerange.teaching.fixations import Fixation, Place, StudyFixations
 from gazerange.teaching.sampling import CHECK, ChosenBy, Samples
 from gazerange.teaching.training import Predictor, Training
 
-DESCRIBED_AT_ONCE = 4  # few, so that a new code never waits long behind the pool
+DESCRIBED_AT_ONCE = 2  # few, so that a new code never waits long behind the pool
 CHECKS_DESCRIBED_AHEAD = 2
 MAX_CODES_FITTED_QUICKLY = 500
 MIN_POOL_TO_CHOOSE, MIN_POOL_TO_JUDGE = 8, 200
