@@ -15,7 +15,7 @@ from gazerange.recordings.video_writer import write_video
 from gazerange.scenes.editing import SceneFile
 from gazerange.teaching.describing import Describer
 from gazerange.teaching.fixations import Place, StudyFixations
-from gazerange.teaching.session import Choice, Session
+from gazerange.teaching.session import DESCRIBED_AT_ONCE, Choice, Session
 
 LABELS = np.array(["near", "middle", "far"])
 FIXATIONS, FEATURES, THINGS = 3000, 48, 18
@@ -73,7 +73,7 @@ class SimulatedSitting:
         """In rounds of as many fixations as the page holds. Eight more are described for each key."""
         session = self.session
         for _ in range(keys // CARDS_HELD):
-            for _ in range(2 * CARDS_HELD):
+            for _ in range(8 * CARDS_HELD // DESCRIBED_AT_ONCE):
                 session.describe_more()
             held: list[Choice] = []
             while len(held) < CARDS_HELD and (choice := session.next_choice(dict(held))):
