@@ -65,7 +65,7 @@ def command(
     from gazerange.sharing.search import checked_search
     from gazerange_flows.flows import run_job
 
-    # A mistake is reported before Prefect takes seconds to start.
+    # A mistake is reported before any workers are started.
     checked_search(phrases, detector, min_score)
     find_recordings(paths)
     with progress_bar() as progress:

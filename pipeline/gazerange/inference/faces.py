@@ -16,7 +16,7 @@ from gazerange.detections import Detection
 from gazerange.inference.face_crops import face_crops, pose_crop, whole_crop
 from gazerange.inference.face_search import Face, FaceSearch, Look
 from gazerange.inference.loaded_models import LoadedModels
-from gazerange.inference.request import STRETCH_FRAMES, Request
+from gazerange.inference.request import Request, stretches
 from gazerange.inference.views import Picture
 from gazerange.recordings.filler import resized
 from gazerange.recordings.rotation import Rotation
@@ -55,8 +55,7 @@ class FindFaces(Request[list[list[Detection]]]):
         tag = video.rotations[0]
         rotation = tag._replace(clockwise_deg=round(tag.clockwise_deg / 90) % 4 * 90)
         return [
-            cls(first, min(first + STRETCH_FRAMES, video.frame_count) - 1, step, rotation, min_score)
-            for first in range(0, video.frame_count, STRETCH_FRAMES)
+            cls(first, stop - 1, step, rotation, min_score) for first, stop in stretches(video.frame_count)
         ]
 
     @property

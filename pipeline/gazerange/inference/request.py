@@ -65,5 +65,12 @@ class FrameRequest(Request[Result]):
         return (self.frame_index,)
 
 
+def stretches(frame_count: int) -> list[tuple[int, int]]:
+    """The first frame of each, and the one after its last."""
+    return [
+        (first, min(first + STRETCH_FRAMES, frame_count)) for first in range(0, frame_count, STRETCH_FRAMES)
+    ]
+
+
 def rgb(frame: av.VideoFrame) -> Image:
     return np.asarray(frame.to_ndarray(format="rgb24"), dtype=np.uint8)

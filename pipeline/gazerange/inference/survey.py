@@ -9,7 +9,7 @@ import numpy as np
 from gazerange.arrays import Bools, Image
 from gazerange.inference.executor import Executor
 from gazerange.inference.loaded_models import LoadedModels
-from gazerange.inference.request import STRETCH_FRAMES, Request
+from gazerange.inference.request import Request, stretches
 from gazerange.inference.task import HashedVideo
 from gazerange.recordings.filler import is_filler, is_filler_frame, small_grey
 from gazerange.tracking.motion import Complexes, Motion, step_between
@@ -52,13 +52,6 @@ class MeasureMotion(Request[Complexes]):
             if real[now - 1] and real[now] and (step := step_between(prepared[now - 1], prepared[now])):
                 steps[now] = step[0], step[1] / prepared[now].shape[1]
         return steps[self.first - self.stop :]
-
-
-def stretches(frame_count: int) -> list[tuple[int, int]]:
-    """The first frame of each, and the one after its last."""
-    return [
-        (first, min(first + STRETCH_FRAMES, frame_count)) for first in range(0, frame_count, STRETCH_FRAMES)
-    ]
 
 
 def motion_requests(video: HashedVideo) -> list[MeasureMotion]:

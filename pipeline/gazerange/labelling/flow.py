@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from gazerange.arrays import Bools
-from gazerange.inference.survey import FindFiller, camera_motion, stretches
+from gazerange.inference.request import stretches
+from gazerange.inference.survey import FindFiller, camera_motion
 from gazerange.labelling.deciding import decided
 from gazerange.labelling.frame_gaze import frame_table, gaze_by_frame
 from gazerange.recordings.fixations import detect_fixations

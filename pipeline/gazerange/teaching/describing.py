@@ -64,9 +64,7 @@ class Describer:
         """Of a scene that has examples."""
         pins = {**self._settings.pins, "segmenter": segmenter_for(scene.segmenter, "fast")}
         executor = Executor(InferenceSettings(pins, self._settings.precision), self._store)
-        taught = Learner(scene.model_copy(update={"codes": []})).taught(executor)
-        assert taught
-        return taught.training
+        return Learner(scene.model_copy(update={"codes": []})).training_set(executor)
 
     @cached_property
     def _settings(self) -> InferenceSettings:

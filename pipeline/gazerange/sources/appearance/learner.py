@@ -44,16 +44,19 @@ class Learner:
         """None for a scene that has only phrases."""
         with self._lock:
             if self._taught is None and (self.scene.examples or self.scene.coded):
-                classes, parts = Classes.of(self.scene), []
-                for path, video in taught_videos(self.scene, executor.cache).items():
-                    parts += self._example_rows(path, video, executor) + self._code_rows(
-                        path, video, executor
-                    )
-                training = TrainingSet.joined(parts)
+                training, classes = self.training_set(executor), Classes.of(self.scene)
                 self._taught = Taught(
                     training, Classifier.fit(training, classes), calibrate(training, classes)
                 )
         return self._taught
+
+    def training_set(self, executor: Executor) -> TrainingSet:
+        """Of a scene that has examples or codes."""
+        parts = []
+        for path, video in taught_videos(self.scene, executor.cache).items():
+            parts += self._example_rows(path, video, executor)
+            parts += self._code_rows(path, video, executor)
+        return TrainingSet.joined(parts)
 
     def _example_rows(self, path: Path, taught: TaughtVideo, executor: Executor) -> list[TrainingSet]:
         frames = self._outlined_frames(path, taught, executor)
